@@ -1,0 +1,3 @@
+from phraseme.cli import main
+
+main()
