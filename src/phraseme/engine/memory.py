@@ -1,0 +1,41 @@
+"""Keeping the process's memory small, and warm, on Linux. Elsewhere these do nothing."""
+
+import ctypes
+import mmap
+import platform
+import re
+from functools import cache
+from pathlib import Path
+
+from torch import Tensor
+
+_TRIM_THRESHOLD, _MMAP_THRESHOLD = -1, -3  # from glibc's malloc.h
+_FILE_MAPPING = re.compile(rb"^(\w+)-(\w+) .* /.*(?:\.safetensors|/blobs/.*)$", re.MULTILINE)
+
+
+@cache
+def _glibc() -> ctypes.CDLL | None:
+    return ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" and Path("/proc/self/maps").exists() else None
+
+
+def keep_freed_memory() -> None:
+    """Stop glibc from handing each activation back to the system, to fault it in again a layer later."""
+    if libc := _glibc():
+        libc.mallopt(_MMAP_THRESHOLD, 32 << 20)
+        libc.mallopt(_TRIM_THRESHOLD, 1 << 30)
+
+
+def return_freed_memory() -> None:
+    """Hand back the holes that packing weights leaves in the heap."""
+    if libc := _glibc():
+        libc.malloc_trim(0)
+
+
+def release_file_pages(weight: Tensor) -> None:
+    """Let go of an unchanged weight that is mapped from its file, once copied. Reading it maps it again."""
+    if (libc := _glibc()) and weight.device.type == "cpu":
+        start = -(-weight.data_ptr() // mmap.PAGESIZE) * mmap.PAGESIZE
+        length = (weight.data_ptr() + weight.nbytes - start) // mmap.PAGESIZE * mmap.PAGESIZE
+        for low, high in _FILE_MAPPING.findall(Path("/proc/self/maps").read_bytes()):
+            if length > 0 and int(low, 16) <= start and start + length <= int(high, 16):
+                libc.madvise(ctypes.c_void_p(start), ctypes.c_size_t(length), mmap.MADV_DONTNEED)

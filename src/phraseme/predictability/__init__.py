@@ -1,0 +1,1 @@
+"""Word surprisal, and how it moves across an expression."""
