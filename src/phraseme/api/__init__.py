@@ -1,0 +1,1 @@
+"""The public functions: each joins an input to a job."""

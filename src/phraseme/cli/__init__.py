@@ -1,0 +1,33 @@
+"""The `phraseme` command: the only place that prints or exits."""
+
+from typing import Annotated
+
+import typer
+
+from phraseme._version import __version__
+from phraseme.cli import evaluate, jobs
+
+app = typer.Typer(add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"phraseme {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _phraseme(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Find multi-word expressions, measure how predictable they are, and judge them."""
+
+
+for _command in (jobs.find, jobs.surprisal, jobs.slope, jobs.usage, evaluate.evaluate):
+    app.command()(_command)
+
+
+def main() -> None:
+    app(prog_name="phraseme")

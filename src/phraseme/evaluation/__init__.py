@@ -1,0 +1,1 @@
+"""Scores, their intervals, and the data sets they are measured on."""

@@ -1,0 +1,1 @@
+"""Finding expressions: the trained tagger and the lexicon matcher."""

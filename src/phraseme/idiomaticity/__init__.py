@@ -1,0 +1,1 @@
+"""Telling idiomatic from literal use."""
