@@ -11,7 +11,7 @@ class PhrasemeError(Exception):
         self.line = line
 
     def __str__(self) -> str:
-        place = ", ".join(filter(None, [self.file, self.line and f"line {self.line}"]))
+        place = ", ".join(filter(None, [self.file, f"line {self.line}" if self.line else None]))
         return f"{place}: {self.message}" if place else self.message
 
 

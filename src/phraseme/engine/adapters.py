@@ -21,7 +21,7 @@ class Adapted(nn.Module):
 
     def forward(self, inputs: Tensor) -> Tensor:
         flat = inputs.to(self.frozen.weight.dtype).flatten(0, -2)
-        outputs = self.frozen(flat).addmm_(flat @ self.down.T.to(flat), self.up.T.to(flat))
+        outputs: Tensor = self.frozen(flat).addmm_(flat @ self.down.T.to(flat), self.up.T.to(flat))
         return outputs.unflatten(0, inputs.shape[:-1])
 
 

@@ -22,7 +22,7 @@ def fit_logistic(features: ArrayLike, labels: ArrayLike, penalty: float, prior: 
     targets = np.asarray(labels, dtype=float)
     design = np.column_stack([np.asarray(features, dtype=float), np.ones(len(targets))])
     centre = np.zeros(design.shape[1]) + np.asarray(prior)
-    weights = np.zeros_like(centre)
+    weights: Floats = np.zeros_like(centre)
     for _ in range(100):
         predicted = sigmoid(design @ weights)
         gradient = design.T @ (predicted - targets) + penalty * (weights - centre)

@@ -28,7 +28,7 @@ class Row:
         return torch.where(left_subtree | later.T, torch.finfo(torch.float32).min, 0.0)[None, None]
 
 
-def pack(sequences: Sequence[Sequence[int]], capacity: int) -> Iterator[Row]:
+def pack(sequences: Sequence[list[int]], capacity: int) -> Iterator[Row]:
     """Rows of at most `capacity` nodes. A longer sequence shares its row only with its own prefixes."""
     row = Row()
     path: list[int] = []

@@ -69,9 +69,9 @@ def fit(
         model.train()
         for step, batch in enumerate(progress.track(epoch, f"Epoch {state.epoch + 1} of {schedule.epochs}")):
             done = (state.epoch + (step + 0.5) / len(epoch)) / schedule.epochs
-            rising = done / schedule.warmup if schedule.warmup else 1.0
+            share = done / schedule.warmup if done < schedule.warmup else (1 - done) / (1 - schedule.warmup)
             for group in optimiser.param_groups:
-                group["lr"] = schedule.learning_rate * min(rising, (1 - done) / (1 - schedule.warmup or 1e-9))
+                group["lr"] = schedule.learning_rate * share
             with torch.autocast(device.type, dtype, enabled=dtype != torch.float32):
                 value = loss(batch)
             value.backward()

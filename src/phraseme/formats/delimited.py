@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
 from typing import IO
 
 import polars as pl
@@ -40,8 +41,10 @@ def read(lines: Iterable[str], file: str, format: str, named: Collection[str]) -
     if separator is None and find_header([[line.strip().strip('"')] for line in held[:HEADER_SEARCH]], named) is None:
         first = "".join(held[:3])
         separator = max(_SEPARATORS if format == "tsv" else ",;\t|", key=first.count)
-    # A single column is read as TSV is, so that a comma in a sentence needs no quotes.
-    rows = _tab_separated(held, file) if separator in (None, "\t") else _quoted(held, separator or ",", file)
+    if separator is None:
+        rows = _one_column(held, file, format)
+    else:
+        rows = _tab_separated(held, file) if separator == "\t" else _quoted(held, separator, file)
     return from_rows(*rows, file, named, ragged=False)
 
 
@@ -56,6 +59,16 @@ def _quoted(lines: Sequence[str], separator: str, file: str) -> Rows:
         message = "a cell opens with a quote that does not end it. Wrap the cell in quotes, and double those inside."
         raise InputError(message, file, starts[-1]) from None
     return rows, starts[:-1]
+
+
+def _one_column(lines: Sequence[str], file: str, format: str) -> Rows:
+    """Where it is not strict CSV, a line is a cell: a comma in a sentence then needs no quotes."""
+    if format == "csv":
+        with suppress(InputError):
+            rows = _quoted(lines, ",", file)
+            if all(len(row) <= 1 for row in rows[0]):
+                return rows
+    return _tab_separated(lines, file)
 
 
 def _tab_separated(lines: Sequence[str], file: str) -> Rows:
@@ -75,9 +88,7 @@ def _tab_separated(lines: Sequence[str], file: str) -> Rows:
     except InputError:
         return literal
     widths = [{len(row) for row in reading if row and row != [""]} for reading in (rows, parsed[0])]
-    wraps_lines = len(widths[0]) == 1 and all(cell.strip('"') and " " in cell for cell in with_quotes)
-    spans = any("\n" in cell or "\r" in cell for row in parsed[0] for cell in row)
-    return parsed if len(widths[1]) < len(widths[0]) or (widths[0] == {1} and wraps_lines and spans) else literal
+    return parsed if len(widths[1]) < len(widths[0]) else literal
 
 
 def flat(column: pl.Series, added: bool) -> pl.Series:

@@ -93,3 +93,10 @@ def atomic_path(path: Path) -> Iterator[Path]:
 def write_bytes(path: Path) -> Iterator[IO[bytes]]:
     with atomic_path(path) as draft, _OPENERS.get(path.suffix.lower(), open)(draft, "wb") as stream:
         yield stream
+
+
+def make_folder(path: Path) -> None:
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot be made a folder ({error.strerror}).", path) from None

@@ -101,7 +101,9 @@ def _numbered(items: Iterable[Any], size: int | None, keep_ids: bool = True) -> 
 
 def _table_source(table: Table, format: str, options: Reading) -> Source:
     shaped = shape_table(table, options, getattr(options, "preceding_column", None))
-    conventions = {"layout": shaped.shape} | ({} if shaped.shape == "sentences" else {"join": options.join})
+    conventions: dict[str, str] = {"layout": shaped.shape}
+    if shaped.shape != "sentences":
+        conventions["join"] = options.join
     size = sum(int(table.strings(name).str.len_chars().sum()) for name in shaped.columns)
     return Source(
         _numbered(shaped.texts, size if shaped.shape == "sentences" else None),

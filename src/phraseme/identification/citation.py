@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from phraseme.identification.lexicon import shipped
+from phraseme.identification.lexicon import LIGHT_VERBS, shipped
 from phraseme.text import Expression, Text
 from phraseme.text.inflection import POSSESSIVE, POSSESSIVES, REFLEXIVES, fold, lemma, plain, verb_bases
 
@@ -42,7 +42,7 @@ def _uninflected_verb(forms: list[str], category: str | None) -> list[str]:
     if forms[0] in _CONTRACTED:
         return [_CONTRACTED[forms[0]], *forms[1:]]
     if category == "light-verb":
-        if lemma(forms[-1]) in ("make", "take", "give", "have", "do", "pay"):  # "the decisions that we made"
+        if lemma(forms[-1]) in LIGHT_VERBS:  # "the decisions that we made"
             forms = [forms[-1], *forms[:-1]]
         forms = _singular([form for form in forms if form not in ("a", "an", "the")])
     bases = verb_bases(forms[0])

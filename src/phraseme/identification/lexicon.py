@@ -11,6 +11,7 @@ from phraseme.text.splitting import word_forms
 Gaps = Literal["verbal", "any", "none"]
 
 LONGEST_GAP = 4
+LIGHT_VERBS = frozenset({"do", "give", "have", "keep", "lose", "make", "pay", "take"})
 _SLOT = "<object>"
 _SIMPLE = re.compile(r"[a-z]+(?:[ -][a-z]+)*")
 _OWNER = re.compile(r"\b(?:one|someone|somebody|sb) 's\b")
@@ -113,8 +114,9 @@ class Lexicon:
             if longer not in self._entries and longer not in self._beginnings:
                 continue
             if taken and at > taken[-1] + 1 and gaps == "verbal" and not key.endswith(_SLOT):
-                bare |= len(taken) == 1 and reading not in _PARTICLES and reading not in _DETERMINERS
-                if bare and any(unit.form in _ARTICLES for unit in units[taken[-1] + 1 : at]):
+                before_noun = len(taken) == 1 and reading not in _PARTICLES and reading not in _DETERMINERS
+                bare |= before_noun and key.strip() not in LIGHT_VERBS
+                if before_noun and any(unit.form in _ARTICLES for unit in units[taken[-1] + 1 : at]):
                     continue
             if longer in self._entries:
                 yield longer, members, bare

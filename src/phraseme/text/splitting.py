@@ -73,7 +73,9 @@ def split_sentences(text: Text, language: str = "en") -> Text:
         first = bisect_left(words, sentence["start_index"] + 1, key=lambda word: word.end)
         while 0 < first < len(words) and _opens(words[first - 1], words[first].start):
             first -= 1
-        firsts.add(first)
+        # “Go!” he cried.
+        if not (0 < first < len(words) and words[first].form.islower() and words[first - 1].form[-1] in "\"'”’)"):
+            firsts.add(first)
     return replace(text, sentences=tuple(range(*pair) for pair in pairwise(sorted(firsts))))
 
 
