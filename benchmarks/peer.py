@@ -1,0 +1,54 @@
+"""The peers' side of the benchmark. Runs in their environment: a job on each line in, its seconds out."""
+
+import json
+import sys
+import time
+from functools import cache
+
+import torch
+import transformers
+
+
+@cache
+def language_model():
+    from minicons import scorer
+
+    return scorer.IncrementalLMScorer("openai-community/gpt2", "cpu")
+
+
+@cache
+def encoder(name):
+    return transformers.AutoTokenizer.from_pretrained(name), transformers.AutoModel.from_pretrained(name).eval()
+
+
+def batches(texts, size):
+    ordered = sorted(texts, key=len)
+    return (ordered[start : start + size] for start in range(0, len(ordered), size))
+
+
+def surprisal(texts, batch):
+    """Without the word-boundary correction, which would slow minicons down."""
+    model, pieces = language_model(), []
+    for text in texts:
+        ids = model.tokenizer(text).input_ids if len(text) > 2000 else []
+        windows = [model.tokenizer.decode(ids[start : start + 1020]) for start in range(0, len(ids) - 508, 512)]
+        pieces += windows or [text]
+    for group in batches(pieces, batch):
+        model.token_score(group, surprisal=True, base_two=True, bos_token=True)
+
+
+def find(texts, with_expressions, name, batch):
+    tokenizer, model = encoder(name)
+    for group in batches(texts, batch):
+        with torch.inference_mode():
+            model(**tokenizer(group, padding=True, return_tensors="pt"))
+    surprisal(with_expressions, batch)
+
+
+if __name__ == "__main__":
+    answers, sys.stdout = sys.stdout, sys.stderr
+    for line in sys.stdin:
+        job, arguments = json.loads(line)
+        started = time.perf_counter()
+        globals()[job](**arguments)
+        print(time.perf_counter() - started, file=answers, flush=True)
