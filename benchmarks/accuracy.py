@@ -33,6 +33,11 @@ def row(name, count, ours, baseline):
     print(f"| {name} | {count:,} | {ours.times(100):.1f} | {100 * baseline:.1f} |", flush=True)
 
 
+def calibration(name, column, labels, said):
+    error = 100 * calibration_error(labels, said)
+    print(f"| {name}, calibration error of `{column}` | {len(labels):,} | {error:.1f} | |", flush=True)
+
+
 def dimsum():
     texts = corpora.read("dimsum/dimsum16.test", "dimsum")
     bare = [replace(text, words=tuple(word._replace(tag=None, lemma=None) for word in text.words)) for text in texts]
@@ -54,9 +59,7 @@ def dimsum():
     pairs = [
         (e.members in members(t.expressions), e.confidence) for t, own in zip(texts, found, strict=True) for e in own
     ]
-    print(
-        f"| DiMSUM test, calibration error of `confidence` | {len(pairs):,} | {100 * calibration_error(*zip(*pairs, strict=True)):.1f} | |"
-    )
+    calibration("DiMSUM test", "confidence", *zip(*pairs, strict=True))
 
 
 def parseme():
@@ -111,9 +114,7 @@ def usage(name, sentences, model=None):
     types = [each.expressions[0].lemma for each in sentences]
     score = bootstrap(lambda rows: macro_f1(labels[rows], said[rows] > 0.5), types)
     row(f"{name}, usage macro F1", len(labels), score, macro_f1(labels, np.full(len(labels), labels.mean() > 0.5)))
-    print(
-        f"| {name}, calibration error of `idiomatic` | {len(labels):,} | {100 * calibration_error(labels, said):.1f} | |"
-    )
+    calibration(name, "idiomatic", labels, said)
 
 
 if __name__ == "__main__":

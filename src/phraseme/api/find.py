@@ -19,16 +19,8 @@ from phraseme.text import Text
 from phraseme.text.splitting import split_sentences, split_words
 
 _COLUMNS = [
-    "text_id",
-    "expression",
-    "lemma",
-    "category",
-    "members",
-    "start",
-    "end",
-    "confidence",
-    "idiomatic",
-    "slope",
+    *("text_id", "expression", "lemma", "category", "members", "start", "end"),
+    *("confidence", "idiomatic", "slope", "delta"),
 ]
 
 

@@ -32,7 +32,10 @@ def occurrence(text: Text, expression: Expression) -> Record:
         "start": text.words[members[0]].start,
         "end": text.words[members[-1]].end,
         "surprisals": list(expression.surprisals),
-        **{name: getattr(expression, name) for name in ("lemma", "category", "confidence", "idiomatic", "slope")},
+        **{
+            name: getattr(expression, name)
+            for name in ("lemma", "category", "confidence", "idiomatic", "slope", "delta")
+        },
     }
 
 

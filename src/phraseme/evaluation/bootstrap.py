@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from phraseme.evaluation.identification import Counts
 
@@ -43,7 +43,7 @@ def bootstrap(
     return Estimate(float(statistic(rows)), float(low), float(high))
 
 
-def mean_estimate(values: Sequence[float], groups: Sequence[Hashable]) -> Estimate:
+def mean_estimate(values: ArrayLike, groups: Sequence[Hashable]) -> Estimate:
     array = np.asarray(values, dtype=float)
     return bootstrap(lambda rows: float(array[rows].mean()), groups)
 

@@ -57,10 +57,9 @@ def fluctuation(values: Sequence[float]) -> float:
 
 total = _of_complete(1)(sum)
 mean = _of_complete(1)(fmean)
-delta = _of_complete(2)(lambda values: values[-1] - values[0])
+difference = _of_complete(2)(lambda values: values[-1] - values[0])
 spread = _of_complete(2)(lambda values: max(values) - min(values))
 _OF_PROFILE = {
-    "delta": delta,
     "mean": mean,
     "range": spread,
     "fluctuation": fluctuation,
@@ -112,14 +111,16 @@ class Measurer:
         values, first, last = expression.surprisals, expression.members[0], expression.members[-1]
         if name in _OF_PROFILE:
             return _OF_PROFILE[name](values)
+        if name == "delta":
+            return expression.delta
         if name == "step_in":
-            return delta([_neighbour(text, first, first - 1), values[0]])
+            return difference([_neighbour(text, first, first - 1), values[0]])
         if name == "step_out":
-            return delta([values[-1], _neighbour(text, last, last + 1)])
+            return difference([values[-1], _neighbour(text, last, last + 1)])
         words = [text.words[member] for member in expression.members]
         if name == "pmi":
             alone = (-math.log(word_frequency(word.form, self._language)) * self._per_nat for word in words[1:])
-            return mean([delta([value, rarity]) for value, rarity in zip(values[1:], alone, strict=True)])
+            return mean([difference([value, rarity]) for value, rarity in zip(values[1:], alone, strict=True)])
         return slope([self._normalised(name, word.tag, value) for word, value in zip(words, values, strict=True)])
 
     def _normalised(self, name: str, tag: str | None, value: float | None) -> float | None:

@@ -38,13 +38,13 @@ def highlighted(texts: Iterable[Text]) -> Iterator[RenderableType]:
 def _sentence(text: Text, span: range, expressions: list[Expression]) -> Iterator[RenderableType]:
     string, places = spell(text.content, text.words[span.start : span.stop])
     line, evidence = Styled(harmless(string)), Table.grid(padding=(0, 2))
-    for width in (26, 13, 0):
+    for width in (20, 13, 0):
         evidence.add_column(min_width=width)
     for number, expression in enumerate(expressions):
         colour = _COLOURS[number % len(_COLOURS)]
         for member in expression.members:
             line.stylize(f"bold underline {colour}", *places[member - span.start])
-        values = (("confidence", ".2f"), ("idiomatic", ".2f"), ("slope", "+.1f"))
+        values = (("confidence", ".2f"), ("idiomatic", ".2f"), ("slope", "+.1f"), ("delta", "+.1f"))
         figures = [
             f"{name} {value:{spec}}" for name, spec in values if (value := getattr(expression, name)) is not None
         ]

@@ -42,6 +42,12 @@ class Expression:
     slope: float | None = None
 
     @property
+    def delta(self) -> float | None:
+        """The last member's surprisal less the first's."""
+        known = [value for value in self.surprisals if value is not None]
+        return known[-1] - known[0] if len(known) == len(self.surprisals) > 1 else None
+
+    @property
     def continuous(self) -> bool:
         return self.members[-1] - self.members[0] + 1 == len(self.members)
 

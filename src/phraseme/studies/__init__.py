@@ -1,0 +1,1 @@
+"""The two papers, redone through the public functions."""

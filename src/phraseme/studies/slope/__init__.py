@@ -1,0 +1,1 @@
+"""Alves, Bagdasarov and Teich: Surprisal Dynamics for the Detection of Multi-Word Expressions in English."""
