@@ -10,6 +10,7 @@ from phraseme.text import Expression, Score, Subword, Text, Word
 if TYPE_CHECKING:
     from phraseme.api.evaluate import evaluate
     from phraseme.api.find import find, iter_find
+    from phraseme.api.judge import iter_judge, judge
     from phraseme.api.slope import iter_slope, slope
     from phraseme.api.surprisal import iter_surprisal, surprisal
     from phraseme.api.usage import iter_usage, usage
@@ -27,9 +28,11 @@ __all__ = [
     "evaluate",
     "find",
     "iter_find",
+    "iter_judge",
     "iter_slope",
     "iter_surprisal",
     "iter_usage",
+    "judge",
     "slope",
     "surprisal",
     "usage",

@@ -25,8 +25,10 @@ Measure = Literal[
     "slope_pos_mean",
     "slope_pos_minmax",
 ]
+Precision = Literal["float32", "bfloat16"]
 Names = str | Sequence[str]  # one name, several, or several parted by commas
 GPT2 = "openai-community/gpt2"
+PAPER_ENCODER = "setu4993/smaller-LaBSE"
 
 
 def option(default: T, help: str, choices: Any = None) -> T:
@@ -83,7 +85,7 @@ class Reading(Opening):
 
 @dataclass(frozen=True, kw_only=True)
 class Running(Options):
-    precision: Literal["float32", "bfloat16"] = option("float32", "bfloat16 is faster, and not exact.")
+    precision: Precision = option("float32", "bfloat16 is faster, and not exact.")
     device: str | None = option(None, "cpu, cuda, cuda:1, mps. Default: the best present.")
 
 
@@ -146,3 +148,71 @@ class EvaluateOptions(Options):
     train: str | Path | None = option(None, "The training corpus, to score seen and unseen expressions apart.")
     samples: int = option(1000, "Bootstrap samples, of sentences.")
     seed: int = option(0, "The bootstrap's seed.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class SlopeStudyOptions(Running):
+    model: str = option(GPT2, "The causal language model.")
+    corpus: str | Path | None = option(None, "Run the first half on this annotated corpus, in place of DiMSUM.")
+    other_models: Names = option(
+        "EleutherAI/pythia-70m,HuggingFaceTB/SmolLM2-135M", "Models to compare. Default: Pythia-70m and SmolLM2-135M."
+    )
+    paper_only: bool = option(False, "Stop after the paper's own analyses.")
+    seed: int = option(0, "The seed of the random samples.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class LexicalisationStudyOptions(Options):
+    model: str = option(PAPER_ENCODER, "The encoder to fine-tune.")
+    device: str | None = option(None, "cpu, cuda, cuda:1, mps. Default: the best present.")
+    replicates: int = option(100, "How many bootstrap replicates to reach. Those already in the folder count.")
+    report_only: bool = option(False, "Train nothing, and report on the replicates finished so far.")
+    wordnet: str | None = option(None, "The wordnet of the pool: a WN-LMF file, or a lexicon installed in wn.")
+    warmup: float = option(0.1, "The share of the steps over which the learning rate rises.")
+    seed: int = option(0, "The seed of the samples and of training.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Candidates(Opening):
+    expression_column: str | None = option(None, "The column of expressions.")
+    definition_column: str | None = option(None, "The column of definitions.")
+    hypernym_column: str | None = option(None, "The column of hypernyms.")
+    dictionary: Names = option((), "Lists of headwords to use as evidence: files, or moby.")
+    dictionary_encoding: str = option("utf-8", "The encoding of those files.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class JudgeOptions(Candidates, Running):
+    model: str | Path | None = option(None, "A folder from `phraseme train judge`. Default: the shipped judge.")
+    wordnet: str | None = option(None, "A lexicon installed in wn, such as oewn:2025, in place of a file.")
+    definition: str | None = option(None, "The definition of an expression that is given as text.")
+    hypernym: str | None = option(None, "Its hypernym.")
+    threshold: float = option(0.5, "The probability below which the verdict is 'not lexicalised'.")
+    filter: bool = option(True, "Set aside a wordnet's proper names, and its biological and chemical terms.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Training(Options):
+    label_column: str | None = option(None, "The column of labels.")
+    positive: str | None = option(None, "The label that means idiomatic, or lexicalised.")
+    seed: int = option(0, "The same seed gives the same model.")
+    device: str | None = option(None, "cpu, cuda, cuda:1, mps. Default: the best present.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class TrainTaggerOptions(Locating, Training):
+    encoder: str = option("FacebookAI/roberta-base", "An encoder on the Hugging Face hub, or its folder.")
+    dev: Names = option((), "Development data. Default: a tenth of the training data.")
+    partial: Names = option((), "More training data, in which only some expressions are marked.")
+    teacher: str | None = option(None, "A tagger that guesses what the partial data leaves unmarked.")
+    start: str | None = option(None, "A model to go on training: a folder, or shipped.")
+    epochs: int = option(8, "The most epochs. Training stops after three with no gain.")
+    learning_rate: float = option(6e-4, "The peak learning rate.")
+    rank: int = option(32, "The rank of the adapters.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class TrainJudgeOptions(Candidates, Training):
+    encoder: str | None = option(None, "A sentence encoder. Default: the shipped judge's, or a multilingual one.")
+    language_model: str = option(GPT2, "The causal model for surprisal.")
+    language: str = option("en", "The language of the expressions.")

@@ -21,7 +21,7 @@ T = TypeVar("T")
 def frame_function(
     name: str, job: Callable[[Input, Chosen], Result], options: Callable[P, Chosen]
 ) -> Callable[Concatenate[Input, P], Any]:
-    return _public(name, job, options, _frame)
+    return _public(name, job, options, as_frame)
 
 
 def stream_function(
@@ -48,7 +48,7 @@ def _public(
     return call
 
 
-def _frame(result: Result, given: Any) -> Any:
+def as_frame(result: Result, given: Any) -> Any:
     if not is_pandas(given):
         frame = pl.concat(result.frames(one_type=not isinstance(given, pl.DataFrame)))
         vars(frame)["signature"] = result.signature

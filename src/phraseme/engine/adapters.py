@@ -22,7 +22,7 @@ class Adapted(nn.Module):
     def forward(self, inputs: Tensor) -> Tensor:
         flat = inputs.to(self.frozen.weight.dtype).flatten(0, -2)
         outputs: Tensor = self.frozen(flat).addmm_(flat @ self.down.T.to(flat), self.up.T.to(flat))
-        return outputs.unflatten(0, inputs.shape[:-1])
+        return outputs.view(*inputs.shape[:-1], -1)
 
 
 def _layers(model: nn.Module) -> list[tuple[str, nn.Linear]]:

@@ -17,7 +17,7 @@ def logit(probabilities: ArrayLike) -> Floats:
     return np.asarray(np.log(clipped / (1 - clipped)))
 
 
-def fit_logistic(features: ArrayLike, labels: ArrayLike, penalty: float, prior: ArrayLike = 0.0) -> Floats:
+def fit_logistic(features: ArrayLike, labels: ArrayLike, penalty: float | Floats, prior: ArrayLike = 0.0) -> Floats:
     """Weights, the intercept last, of a logistic regression that is drawn towards `prior`."""
     targets = np.asarray(labels, dtype=float)
     design = np.column_stack([np.asarray(features, dtype=float), np.ones(len(targets))])

@@ -8,7 +8,7 @@ import polars as pl
 
 from phraseme.formats.gathering import gather_texts
 from phraseme.formats.table import REGION_COLUMN, Table, key
-from phraseme.options import Reading, listed
+from phraseme.options import Opening, Reading, listed
 from phraseme.text import Text, Word
 from phraseme.text.spacing import Join, join_words
 from phraseme.text.splitting import split_on_whitespace
@@ -26,7 +26,7 @@ class Shaped:
     cells: pl.DataFrame
 
 
-def column_names(options: Reading) -> list[str]:
+def column_names(options: Opening) -> list[str]:
     """The columns that the options name, by which a header can be told from a title."""
     given = [value for name, value in vars(options).items() if value and name.endswith(("_column", "_by"))]
     return [name for value in given for name in [*listed(value), *([value] if isinstance(value, str) else value)]]
@@ -50,8 +50,7 @@ def choose(table: Table, options: Reading) -> tuple[Shape, list[str]]:
         problem = f"could have a sentence per row, in {phrases[0]}, or a word per row, in {words[0]}."
         raise table.unclear(problem, "--text-column or --word-column")
     if words:
-        spelt_out = [name for name in words if key(name) == "word"]
-        return "words", spelt_out if len(spelt_out) == 1 else [table.required("word", None)]
+        return "words", [table.required("word", None)]
     numbered = {name: int(match[1]) for name in table.frame.columns if (match := REGION_COLUMN.fullmatch(key(name)))}
     if len(numbered) > 1 and (not texts or all(key(name).startswith("region") for name in numbered)):
         return "regions", sorted(numbered, key=numbered.__getitem__)

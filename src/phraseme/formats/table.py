@@ -91,6 +91,7 @@ class Table:
         if given is not None:
             return self.named(given, flag)
         found = self.usual(role)
+        found = [name for name in found if key(name) == role] or found
         if len(found) > 1:
             raise self.unclear(f"{' or '.join(found)} could be the {role} column.", flag)
         return found[0] if found else None

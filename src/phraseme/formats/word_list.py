@@ -1,5 +1,6 @@
 """A user's list of expressions: one on each line, or a table with a column of them."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 from phraseme.errors import InputError
@@ -16,18 +17,21 @@ def read(path: Path, encoding: str, flag: str = "--lexicon") -> list[tuple[str, 
         raise InputError(error.message.replace("--encoding", f"{flag}-encoding"), error.file, error.line) from None
 
 
+def from_lines(lines: Iterable[str], path: Path) -> list[str]:
+    names = [line.strip() for line in lines if line.strip()]
+    if not names or any("\t" in name for name in names):
+        raise InputError("needs one expression on each line, or a header with a column 'expression'.", path)
+    return names[key(names[0]) in USUAL["expression"] :]
+
+
 def _read(path: Path, options: Opening) -> list[tuple[str, str | None]]:
     format, lines = sniff(path, options, ())
     if format not in TABLES:
-        names = [line.strip() for line in lines if line.strip()]
-        if any("\t" in name for name in names):
-            raise InputError("has several columns and no header. Head one of them 'expression'.", path)
-        return [(name, None) for name in names[key(names[0]) in USUAL["expression"] :]]
+        return [(name, None) for name in from_lines(lines, path)]
     table = read_table(path, format, lines, options, (), lambda table: table.required("expression", None))
-    found = table.usual("expression")
-    if not found:
+    if not table.usual("expression"):
         raise table.error(f"needs a column headed 'expression'. The columns are: {', '.join(table.frame.columns)}.")
-    column = min(found, key=lambda name: USUAL["expression"].index(key(table.headers.get(name, name))))
+    column = table.required("expression", None)
     category = table.optional("category", None)
     kinds = table.strings(category).to_list() if category else [""] * table.frame.height
     return [

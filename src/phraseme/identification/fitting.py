@@ -15,7 +15,7 @@ from phraseme.engine.adapters import trained_weights
 from phraseme.engine.calibration import fit_calibration
 from phraseme.engine.devices import choose_device, training_dtype
 from phraseme.engine.encoder import Encoder, by_length
-from phraseme.engine.stored import load_model, save_model
+from phraseme.engine.stored import load_model, save_model, shipped_folder
 from phraseme.engine.training import Checkpoint, Schedule, fit
 from phraseme.errors import ModelError
 from phraseme.evaluation.classification import macro_f1
@@ -41,8 +41,8 @@ class Recipe:
     learning_rate: float = 6e-4
     rank: int = 32
     seed: int = 0
-    teacher: Path | None = None  # a tagger whose guesses fill in partly annotated sentences
-    start: Path | None = None  # a tagger on the same encoder whose weights training starts from
+    teacher: str | Path | None = None  # a tagger whose guesses fill in partly annotated sentences
+    start: str | Path | None = None  # a tagger on the same encoder whose weights training starts from
 
 
 def fit_tagger(
@@ -61,7 +61,7 @@ def fit_tagger(
     network = Network(encoder, len(categories)).to(place)
     tagger = Tagger(network, settings)
     if recipe.start:
-        _start_from(recipe.start, tagger)
+        _start_from(shipped_folder("tagger") if recipe.start == "shipped" else Path(recipe.start), tagger, recipe.rank)
 
     whole = [sentence for sentence in training if sentence.complete]
     partial = [sentence for sentence in training if not sentence.complete]
@@ -102,16 +102,18 @@ def fit_tagger(
     return scores
 
 
-def _start_from(folder: Path, tagger: Tagger) -> None:
+def _start_from(folder: Path, tagger: Tagger, own_rank: int) -> None:
     stored = load_model(folder, "tagger")
-    if stored.settings["encoder"] != tagger.settings.encoder:
-        raise ModelError(f"was trained on another encoder. Add --encoder {stored.settings['encoder']}.", folder)
+    rank = next(len(weight) for name, weight in stored.weights.items() if name.endswith(".down"))
+    if (stored.settings["encoder"], rank) != (tagger.settings.encoder, own_rank):
+        remedy = f"Add --encoder {stored.settings['encoder']} --rank {rank}."
+        raise ModelError(f"was trained with another encoder or rank. {remedy}", folder)
     same_categories = stored.settings["categories"] == tagger.settings.categories
     weights = {name: w for name, w in stored.weights.items() if same_categories or not name.startswith("category.")}
     tagger.network.load_state_dict(weights, strict=False)
 
 
-def _guesses(sentences: Sequence[Sentence], teacher: Path | None, device: torch.device) -> list[Tensor | None]:
+def _guesses(sentences: Sequence[Sentence], teacher: str | Path | None, device: torch.device) -> list[Tensor | None]:
     if teacher is None:
         return [None] * len(sentences)
     precision = str(training_dtype(device)).removeprefix("torch.")

@@ -1,0 +1,1 @@
+"""Judging which expressions deserve a dictionary entry."""

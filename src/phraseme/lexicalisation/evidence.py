@@ -1,0 +1,126 @@
+"""What can be measured about a candidate: its meaning against its words, its predictability, its frequency."""
+
+import math
+from collections.abc import Sequence
+from statistics import fmean
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from phraseme import progress
+from phraseme.engine.devices import choose_device
+from phraseme.engine.encoder import Encoder, by_length
+from phraseme.identification.lexicon import entry_keys
+from phraseme.lexicalisation.candidates import Candidate
+from phraseme.options import Precision, Scoring
+from phraseme.predictability import measures
+from phraseme.predictability.scorer import Scorer
+from phraseme.text import Text
+from phraseme.text.inflection import fold
+from phraseme.text.splitting import split_on_whitespace
+
+Matrix = NDArray[np.float32]
+
+FEATURES = (
+    *("gloss_similarity", "gloss_similarity_first", "gloss_similarity_last", "gloss_overlap", "gloss_length"),
+    *("hypernym_similarity", "hypernym_overlap"),
+    *("similarity_first", "similarity_last"),
+    *("slope", "association", "surprisal", "last_surprisal"),
+    *("frequency", "frequency_first", "frequency_last"),
+    *("words", "length", "capitalised"),
+)
+_CARRIER = "The term"  # at the start of a text, a model expects a capital and no space
+_STEM = 5  # letters by which a word of the expression is known again in the gloss
+
+
+class Evidence(NamedTuple):
+    features: Matrix  # a column for each of FEATURES, NaN where it cannot be measured
+    vectors: Matrix  # of the expression, its first word, its last word and its definition
+
+
+class Witnesses:
+    def __init__(
+        self, encoder: str, language_model: str, language: str, precision: Precision, device: str | None
+    ) -> None:
+        self.encoder = Encoder.for_inference(encoder, choose_device(device), precision)
+        self.language = language
+        options = Scoring(
+            model=language_model, preceding=_CARRIER * (language == "en") or None, precision=precision, device=device
+        )
+        self.scorer = Scorer(options, "text")
+
+    def gather(self, candidates: Sequence[Candidate]) -> Evidence:
+        roles = [(e, e.split()[0], e.split()[-1], definition, hypernym) for e, definition, hypernym in candidates]
+        strings = {string: None for own in roles for string in own}
+        place = {string: index for index, string in enumerate(strings)}
+        table = self._embed(list(strings))
+        expression, first, last, gloss, hypernym = (table[[place[own[role]] for own in roles]] for role in range(5))
+        pairs = {
+            "gloss_similarity": (gloss, expression),
+            "gloss_similarity_first": (gloss, first),
+            "gloss_similarity_last": (gloss, last),
+            "hypernym_similarity": (hypernym, expression),
+            "similarity_first": (first, expression),
+            "similarity_last": (last, expression),
+        }
+        columns = {name: np.einsum("ij,ij->i", *pair) for name, pair in pairs.items()}
+        texts = (split_on_whitespace(Text(0, each)) for each in sorted({each.expression for each in candidates}))
+        by_expression = {text.content: self._of_words(text) for text in self.scorer.score(texts)}
+        records = [by_expression[each.expression] | _of_description(each) for each in candidates]
+        columns |= {name: np.array([record[name] for record in records], dtype=float) for name in records[0]}
+        features = np.column_stack([columns[name] for name in FEATURES]).astype(np.float32)
+        return Evidence(features, np.nan_to_num(np.hstack([expression, first, last, gloss]), copy=False))
+
+    def _embed(self, strings: Sequence[str]) -> Matrix:
+        """Mean-pooled unit vectors, NaN for an empty string. A long one is read in pieces, and averaged."""
+        tokenizer, window = self.encoder.tokenizer, self.encoder.window
+        tokenizer.enable_truncation(window)
+        encoded = tokenizer.encode_batch(list(strings))
+        tokenizer.no_truncation()
+        pieces = [(row, piece.ids) for row, whole in enumerate(encoded) for piece in (whole, *whole.overflowing)]
+        sums = np.zeros((len(strings), self.encoder.width), dtype=np.float32)
+        for batch in progress.track(by_length([len(ids) for _, ids in pieces], 1024), "Embedding"):
+            with torch.inference_mode():
+                states = self.encoder([pieces[index][1] for index in batch]).last_hidden_state.cpu().numpy()
+            for index, own in zip(batch, states, strict=True):
+                sums[pieces[index][0]] += own[: len(pieces[index][1])].sum(0)
+        sums[[not string for string in strings]] = np.nan
+        sums /= np.linalg.norm(sums, axis=1, keepdims=True)
+        return sums
+
+    def _of_words(self, text: Text) -> dict[str, float | None]:
+        bits = [score.surprisal for score in text.scores]
+        frequencies = [measures.word_frequency(word.form, self.language) for word in text.words]
+        gains = [
+            measures.difference([value, -math.log2(each)])
+            for value, each in zip(bits[1:], frequencies[1:], strict=True)
+        ]
+        zipf = [math.log10(each) + 9 for each in frequencies]
+        return {
+            "slope": measures.slope(bits),
+            "association": measures.mean(gains),
+            "surprisal": measures.total(bits),
+            "last_surprisal": bits[-1],
+            "frequency": min(zipf),
+            "frequency_first": zipf[0],
+            "frequency_last": zipf[-1],
+            "words": len(bits),
+            "length": len(text.content),
+            "capitalised": text.content != text.content.lower(),
+        }
+
+
+def _of_description(candidate: Candidate) -> dict[str, float | None]:
+    stems = [key[:_STEM] for key in entry_keys(candidate.expression)] or [""]
+
+    def overlap(description: str) -> float | None:
+        folded = f" {fold(description)}"
+        return fmean(f" {stem}" in folded for stem in stems) if description else None
+
+    return {
+        "gloss_overlap": overlap(candidate.definition),
+        "gloss_length": math.log(len(candidate.definition.split())) if candidate.definition else None,
+        "hypernym_overlap": overlap(candidate.hypernym),
+    }

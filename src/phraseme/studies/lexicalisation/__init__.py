@@ -1,0 +1,1 @@
+"""Maziarz, Grabowski, Piotrowski, Rudnicka and Piasecki: lexicalised multi-word expressions in WordNet."""
