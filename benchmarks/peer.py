@@ -1,7 +1,9 @@
 """The peers' side of the benchmark. Runs in their environment: a job on each line in, its seconds out."""
 
+import contextlib
 import json
 import sys
+import tempfile
 import time
 from functools import cache
 
@@ -19,6 +21,25 @@ def language_model():
 @cache
 def encoder(name):
     return transformers.AutoTokenizer.from_pretrained(name), transformers.AutoModel.from_pretrained(name).eval()
+
+
+@cache
+def cross_encoder():
+    from sentence_transformers import CrossEncoder
+
+    return CrossEncoder("sentence-transformers/LaBSE", num_labels=1, max_length=48)
+
+
+def fit(pairs, labels):
+    from sentence_transformers import InputExample
+
+    examples = [InputExample(texts=pair, label=float(label)) for pair, label in zip(pairs, labels, strict=True)]
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):  # it leaves checkpoints behind
+        cross_encoder().fit(torch.utils.data.DataLoader(examples, batch_size=16, shuffle=True))
+
+
+def predict(pairs):
+    cross_encoder().predict(pairs)
 
 
 def batches(texts, size):

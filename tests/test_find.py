@@ -8,7 +8,7 @@ import phraseme
 from phraseme.identification.tagger import chains, load_tagger
 from phraseme.identification.windows import REACH, Reader
 
-TEXT = "She looked it up. Of course, they spilled the beans in New York."
+TEXT = "She looked it up. At last, they spilled the beans in New York."
 
 
 def lemmas(text, **options):
@@ -21,12 +21,12 @@ def test_expressions_come_with_their_places_and_evidence():
     assert frame.columns == columns.split()
     assert frame.select("expression", "lemma", "category", "members").rows() == [
         ("looked up", "look up", "verb-particle", [2, 4]),
-        ("Of course", "of course", "function", [6, 7]),
+        ("At last", "at last", "function", [6, 7]),
         ("spilled the beans", "spill the beans", "verbal", [10, 11, 12]),
         ("New York", "New York", "name", [14, 15]),
     ]
     assert TEXT[frame["start"][0] : frame["end"][0]] == "looked it up"
-    own = phraseme.surprisal("Of course, they spilled the beans in New York.")["surprisal"][3:6]
+    own = phraseme.surprisal("At last, they spilled the beans in New York.")["surprisal"][3:6]
     assert frame["slope"][2] == pytest.approx(np.polyfit([1, 2, 3], own, 1)[0], abs=1e-3)
     assert frame["delta"][2] == pytest.approx(own[2] - own[0], abs=1e-3)
 
@@ -60,9 +60,9 @@ def test_a_lexicon_beside_the_tagger():
 
 
 def test_rows_without_an_expression_stay():
-    frame = phraseme.find(pl.DataFrame({"id": [1, 2, 3], "text": ["Bees hum.", None, "She looked it up."]}))
+    frame = phraseme.find(pl.DataFrame({"id": [1, 2, 3], "text": ["It is cold.", None, "She looked it up."]}))
     assert frame.select("id", "lemma").rows() == [(1, None), (2, None), (3, "look up")]
-    assert phraseme.find("Bees hum.").shape == (0, 11)
+    assert phraseme.find("It is cold.").shape == (0, 11)
 
 
 def test_a_table_of_words_is_marked_on_first_members():

@@ -102,7 +102,9 @@ def test_broken_xml_is_refused(cli, write, old, new, message):
 def test_real_wordnets(data):
     for name in ("mini-lmf-1.0.xml", "mini-lmf-1.4.xml"):
         lexicons = wn.lmf.load(data / "wn-lmf" / name, progress_handler=None)["lexicons"]
-        theirs = [sense["id"] for each in lexicons for entry in each["entries"] for sense in entry.get("senses", [])]
+        theirs = [
+            sense["id"] for each in lexicons for entry in each.get("entries", []) for sense in entry.get("senses", [])
+        ]
         assert [sense.id for sense in open_wordnet(data / "wn-lmf" / name).senses] == theirs
     senses = {
         s.candidate.expression: s for s in multi_word_senses(open_wordnet(data / "oewn/oewn-2025-reduced.xml.xz"))

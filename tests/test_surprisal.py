@@ -142,6 +142,7 @@ def test_layout_whitespace_never_reaches_the_model(write):
     frame = phraseme.surprisal(write("a.txt", "\ufeffThe ferry was\r\nlate again.\r\n\r\nNobody minded.\r\n"))
     assert frame.equals(phraseme.surprisal(["The ferry was late again.", "Nobody minded."]))
     assert frame.height == 7
+    assert values("cafe\u0301") == values("café")
     assert values(["The  ferry\twas "]) == pytest.approx(values("The ferry was"))
 
 
@@ -152,6 +153,7 @@ def test_layout_whitespace_never_reaches_the_model(write):
         ["the dog ran home", "the cat sat down", "the bird flew off"],
         ["The dog ran home", "The cat sat down", "The bird flew off."],
         ["ice cream", "red herring"],
+        ["She left. No stop here", "Zoë sells cones.", "The fish swam."],
     ],
 )
 def test_lists_of_stimuli_are_not_taken_for_wrapped_prose(lines):

@@ -49,8 +49,8 @@ def train_tagger(task: str, data: Sequence[Path], folder: Path, options: TrainTa
         development = [each for each, own in zip(training, keys, strict=True) if own in held]
         training = [each for each, own in zip(training, keys, strict=True) if own not in held]
     training += read(listed(options.partial), False)
-    log.info("Training on %d sentences, with %d for development.", len(training), len(development))
     _prepare(folder)
+    log.info("Training on %d sentences, with %d for development.", len(training), len(development))
     settings = {each.name: getattr(options, each.name) for each in fields(Recipe) if each.name != "tasks"}
     return fit_tagger(training, development, Recipe((task,), **settings), folder, options.device)
 

@@ -26,7 +26,7 @@ def gather_texts(
         row=pl.int_range(table.frame.height),
         group=_numbered(table, groups),
         reader=_numbered(table, people),
-        form=table.strings(column).str.strip_chars(),
+        form=table.strings(column).str.strip_chars().str.normalize("NFC"),
         before=pl.lit("") if before is None else before,
     )
     if order:

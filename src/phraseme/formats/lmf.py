@@ -51,7 +51,8 @@ class _Reader:
         parser.CharacterDataHandler = self._characters
         parser.EntityDeclHandler = self._entity
         self._open: list[str] = []
-        self._lemma, self._language = ("", ""), ""
+        self._lemmas: dict[str, tuple[str, str]] = {}
+        self._entry = self._language = ""
         self._synset, self._synset_id, self._defined = Synset(0, ""), "", False
         self.hyponyms: list[tuple[str, str]] = []
 
@@ -72,23 +73,27 @@ class _Reader:
 
     def _element(self, name: str, attributes: dict[str, str]) -> None:
         offset = self.parser.CurrentByteIndex
-        if name == "LexiconExtension":
-            raise self._error("is an extension of another lexicon. Give a whole lexicon.")
-        if name == "Lexicon":
+        if name in ("Lexicon", "LexiconExtension"):
             self._language = attributes["language"].split("-")[0].lower()
-        elif name == "LexicalEntry":
-            self._lemma = ("", "")
+        elif name in ("LexicalEntry", "ExternalLexicalEntry"):
+            self._entry = attributes["id"]
         elif name == "Lemma":
-            self._lemma = attributes["writtenForm"], attributes.get("partOfSpeech", "")
+            self._lemmas[self._entry] = attributes["writtenForm"], attributes.get("partOfSpeech", "")
         elif name == "Sense":
-            if not self._lemma[0]:
-                raise self._error("has a <Sense> with no <Lemma> before it. Add one.")
+            if self._entry not in self._lemmas:
+                raise self._error(
+                    "has a <Sense> whose <Lemma> is not in the file. Add it, or the lexicon that it extends."
+                )
             self.wordnet.senses.append(
-                Sense(attributes["id"], *self._lemma, self._language, attributes["synset"], offset)
+                Sense(attributes["id"], *self._lemmas[self._entry], self._language, attributes["synset"], offset)
             )
         elif name == "Synset":
             self._synset_id, self._defined = attributes["id"], False
             self._synset = self.wordnet.synsets[self._synset_id] = Synset(offset, attributes.get("ili", ""))
+        elif name == "ExternalSynset":
+            self._synset_id = attributes["id"]
+            self._synset = self.wordnet.synsets.get(self._synset_id, Synset(offset, ""))
+            self._defined = bool(self._synset.definition)
         elif name == "SynsetRelation":
             if attributes["relType"] in ("hypernym", "instance_hypernym"):
                 self._synset.hypernyms.append(attributes["target"])

@@ -45,6 +45,6 @@ def _is_hard_wrapped(lines: Sequence[str]) -> bool:
             unfinished += 1
             if " " in line and 0.7 * width < len(line) + len(following.split()[0]) and width <= _WIDEST_WRAP:
                 full += 1
-                run_on += following[0].islower() or bool(re.search(r"\w[.!?] \w|[,;]$", line))
+                run_on += following[0].islower() or line.endswith((",", ";"))
     punctuated = sentence_ends >= 0.1 * breaks
     return run_on > 0 and run_on >= 0.3 * breaks and full >= 0.7 * unfinished and punctuated

@@ -48,7 +48,8 @@ def _uninflected_verb(forms: list[str], category: str | None) -> list[str]:
     bases = verb_bases(forms[0])
     listed = [base for base in reversed(bases) if shipped().entries_of(_joined([base, *forms[1:]]))]
     usual = lemma(forms[0])
-    likeliest = usual if usual in bases and usual != forms[0] else (bases or [usual])[0]
+    # The lemma list leaves an ambiguous form such as "left" alone, and may know a word as no verb at all.
+    likeliest = usual if usual != forms[0] else (bases or [usual])[0]
     return [likeliest if likeliest in listed or not listed else listed[0], *forms[1:]]
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from phraseme.errors import InputError
 from phraseme.formats import lmf
 from phraseme.formats.files import name_of, open_bytes
+from phraseme.text.objects import tidy
 
 # The tops of biological and chemical nomenclature, by their ids in the interlingual index.
 NOMENCLATURES = {
@@ -28,7 +29,7 @@ class Candidate(NamedTuple):
     @classmethod
     def tidied(cls, expression: str, definition: str = "", hypernym: str = "") -> "Candidate":
         parts = (expression.replace("_", " "), definition, hypernym.replace("_", " "))
-        return cls(*(" ".join(part.split()) for part in parts))
+        return cls(*map(tidy, parts))
 
     @property
     def description(self) -> str:

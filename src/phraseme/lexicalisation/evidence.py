@@ -1,7 +1,9 @@
 """What can be measured about a candidate: its meaning against its words, its predictability, its frequency."""
 
 import math
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import cache
 from statistics import fmean
 from typing import NamedTuple
 
@@ -17,8 +19,8 @@ from phraseme.lexicalisation.candidates import Candidate
 from phraseme.options import Precision, Scoring
 from phraseme.predictability import measures
 from phraseme.predictability.scorer import Scorer
-from phraseme.text import Text
-from phraseme.text.inflection import fold
+from phraseme.text import Score, Text
+from phraseme.text.inflection import fold, wordlist
 from phraseme.text.splitting import split_on_whitespace
 
 Matrix = NDArray[np.float32]
@@ -27,11 +29,12 @@ FEATURES = (
     *("gloss_similarity", "gloss_similarity_first", "gloss_similarity_last", "gloss_overlap", "gloss_length"),
     *("hypernym_similarity", "hypernym_overlap"),
     *("similarity_first", "similarity_last"),
-    *("slope", "association", "surprisal", "last_surprisal"),
-    *("frequency", "frequency_first", "frequency_last"),
+    *("slope", "association", "surprisal", "last_surprisal", "last_entropy", "last_gain", "completeness"),
+    *("frequency", "frequency_first", "frequency_last", "family_first", "family_last"),
     *("words", "length", "capitalised"),
 )
 _CARRIER = "The term"  # at the start of a text, a model expects a capital and no space
+_SEQUEL = "refers"  # expected after the carrier only if the expression is a whole term
 _STEM = 5  # letters by which a word of the expression is known again in the gloss
 
 
@@ -66,8 +69,7 @@ class Witnesses:
             "similarity_last": (last, expression),
         }
         columns = {name: np.einsum("ij,ij->i", *pair) for name, pair in pairs.items()}
-        texts = (split_on_whitespace(Text(0, each)) for each in sorted({each.expression for each in candidates}))
-        by_expression = {text.content: self._of_words(text) for text in self.scorer.score(texts)}
+        by_expression = dict(self._of_expressions(sorted({each.expression for each in candidates})))
         records = [by_expression[each.expression] | _of_description(each) for each in candidates]
         columns |= {name: np.array([record[name] for record in records], dtype=float) for name in records[0]}
         features = np.column_stack([columns[name] for name in FEATURES]).astype(np.float32)
@@ -90,9 +92,19 @@ class Witnesses:
         sums /= np.linalg.norm(sums, axis=1, keepdims=True)
         return sums
 
-    def _of_words(self, text: Text) -> dict[str, float | None]:
-        bits = [score.surprisal for score in text.scores]
-        frequencies = [measures.word_frequency(word.form, self.language) for word in text.words]
+    def _of_expressions(self, expressions: Sequence[str]) -> Iterator[tuple[str, dict[str, float | None]]]:
+        last_words = sorted({each.split()[-1] for each in expressions})
+        scored = self.scorer.score(split_on_whitespace(Text(0, word)) for word in last_words)
+        alone = {text.content: text.scores[0].surprisal for text in scored}
+        sequel = _SEQUEL if self.language == "en" else "."
+        texts = (split_on_whitespace(Text(0, f"{each} {sequel}")) for each in expressions)
+        for expression, text in zip(expressions, self.scorer.score(texts, entropy=True), strict=True):
+            yield expression, self._of_words(expression, text.scores, alone[expression.split()[-1]])
+
+    def _of_words(self, expression: str, scores: Sequence[Score], last_alone: float | None) -> dict[str, float | None]:
+        *bits, sequel = (score.surprisal for score in scores)
+        words = fold(expression).split()
+        frequencies = [measures.word_frequency(word, self.language) for word in words]
         gains = [
             measures.difference([value, -math.log2(each)])
             for value, each in zip(bits[1:], frequencies[1:], strict=True)
@@ -103,13 +115,25 @@ class Witnesses:
             "association": measures.mean(gains),
             "surprisal": measures.total(bits),
             "last_surprisal": bits[-1],
+            "last_entropy": scores[-2].entropy,
+            "last_gain": measures.difference([bits[-1], last_alone]),
+            "completeness": sequel and -sequel,
+            "family_first": math.log1p(_families()[0, words[0]]),
+            "family_last": math.log1p(_families()[-1, words[-1]]),
             "frequency": min(zipf),
             "frequency_first": zipf[0],
             "frequency_last": zipf[-1],
             "words": len(bits),
-            "length": len(text.content),
-            "capitalised": text.content != text.content.lower(),
+            "length": len(expression),
+            "capitalised": expression != expression.lower(),
         }
+
+
+@cache
+def _families() -> Counter[tuple[int, str]]:
+    """How many of WordNet's expressions begin, or end, with each word: a productive pattern makes mere phrases."""
+    names = {fold(name) for own in wordlist()["expressions"].values() for name in own}
+    return Counter((place, name.split()[place]) for name in names for place in (0, -1))
 
 
 def _of_description(candidate: Candidate) -> dict[str, float | None]:

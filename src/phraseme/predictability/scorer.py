@@ -12,7 +12,7 @@ from phraseme.options import Scoring
 from phraseme.predictability.passages import Passage, align, windows
 from phraseme.streams import chunks
 from phraseme.text import Score, Text
-from phraseme.text.objects import spell
+from phraseme.text.objects import spell, tidy
 from phraseme.text.spacing import UNSPACED_SCRIPT, natural_spaces
 from phraseme.text.splitting import split_sentences
 
@@ -92,7 +92,7 @@ class Scorer:
     def _passage(self, text: Text, span: range) -> Passage:
         string, places = spell(text.content, text.words[span.start : span.stop])
         lead = " " * self._options.leading_space
-        context = " ".join((text.preceding or self._options.preceding or "").split())
+        context = tidy(text.preceding or self._options.preceding or "")
         before = lead + context + " " * natural_spaces([context, string])[1] if context else lead
         encoded = self._model.tokenizer.encode(before + string, add_special_tokens=False)
         tokens: list[int] = encoded.ids

@@ -7,6 +7,7 @@ from importlib.resources import files
 from typing import Any
 
 from phraseme.errors import InputError
+from phraseme.text.objects import tidy
 
 POSSESSIVE = "one's"
 POSSESSIVES = frozenset({"my", "your", "his", "her", "its", "our", "their"})
@@ -34,7 +35,7 @@ def wordlist() -> dict[str, Any]:
 
 def plain(form: str) -> str:
     """The form with straight quotes and ordinary hyphens."""
-    return form if form.isascii() else form.translate(_PLAIN_MARKS)
+    return form if form.isascii() else tidy(form).translate(_PLAIN_MARKS)
 
 
 def fold(form: str) -> str:

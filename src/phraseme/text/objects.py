@@ -1,5 +1,6 @@
 """The domain objects."""
 
+import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -71,6 +72,11 @@ class Text:
         return spell(self.content, [self.words[index] for index in indices])[0]
 
 
+def tidy(string: str) -> str:
+    """Free of what only the way of saving decides: runs of whitespace, and accents apart from their letters."""
+    return unicodedata.normalize("NFC", " ".join(string.split()))
+
+
 def spell(content: str, words: Sequence[Word]) -> tuple[str, list[tuple[int, int]]]:
     """The words in one line free of layout, and the place of each in that line."""
     parts: list[str] = []
@@ -83,7 +89,7 @@ def spell(content: str, words: Sequence[Word]) -> tuple[str, list[tuple[int, int
         if parts and word.start > last_end:
             parts.append(" ")
             length += 1
-        surface = " ".join(content[word.start : word.end].split())
+        surface = tidy(content[word.start : word.end])
         parts.append(surface)
         places.append((length, length + len(surface)))
         length += len(surface)
