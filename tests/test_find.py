@@ -96,3 +96,9 @@ def test_windows_settle_each_word_once_within_the_encoder(forms, size):
     windows = Reader(load_tagger().network.encoder.tokenizer, size, False).read([forms])[0]
     assert [word for window in windows for word in window.core] == list(range(len(forms)))
     assert all(len(w.tokens) <= size and w.start <= w.core.start and w.core.stop <= w.stop for w in windows)
+
+
+def test_an_idiom_without_a_verb_is_not_verbal():
+    frame = phraseme.find("He felt under the weather, and has to rest.", slope=False)
+    assert frame["lemma"].to_list() == ["under the weather", "have to"]
+    assert "verbal" not in frame["category"]

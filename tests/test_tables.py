@@ -63,6 +63,7 @@ def test_one_column_needs_no_quotes_around_commas(write):
 
 
 def test_a_table_on_standard_input(cli):
+    assert len(cli.rows("surprisal", "-", input="Title\nIn a word; text\nAnd more.\n")) == 7
     assert [row["note"] for row in cli.rows("surprisal", "-", input=CLEAN)] == ["NA"] * 4 + ["true"] * 2
 
 
@@ -159,6 +160,7 @@ def test_readers_blanks_and_misspellings(write, caplog):
         ("who,pos,word\n1,1,Rain\n2,1,Snow\n", "line 3: 'Snow' has the same pos"),
         ("pos,word\n1,Rain\n2,fell\nx,hard\n", "line 4: pos is 'x', not a number"),
         ("item,word\n1,Rain\n,fell\n,hard\n", "line 3: item is empty here"),
+        ("pp,word\n1,a\n1,b\n1,c\n2,a\n2,b\n2,c\n", "line 5: the same words start again"),
         ("a,b\nRain fell,1\n", "The columns are: a, b"),
         ("sentence,word\nRain fell,fell\n", "--text-column or --word-column"),
         ("item,sentence\n1,Rain, then snow\n", "line 2: has 3 cells"),

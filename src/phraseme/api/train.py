@@ -73,18 +73,12 @@ def _marked(
 ) -> Iterator[Sentence]:
     for text in Given(source, options).texts():
         label = None if labels is None else labels[text.id - 1]
-        for span in text.sentences if labels is None or label is not None else ():
-            inside = tuple(
-                replace(
-                    each,
-                    members=tuple(m - span.start for m in each.members),
-                    idiomatic=None if label is None else float(label),
-                )
-                for each in text.expressions
-                if each.members[0] in span and each.members[-1] in span
-            )
-            if inside or labels is None:
-                yield Sentence(tuple(word.form for word in text.words[span.start : span.stop]), inside, complete)
+        for sentence in text.by_sentence():
+            forms = tuple(word.form for word in sentence.words)
+            if labels is None:
+                yield Sentence(forms, sentence.expressions, complete)
+            elif label is not None and sentence.expressions:
+                yield Sentence(forms, tuple(replace(e, idiomatic=float(label)) for e in sentence.expressions), complete)
 
 
 def _usage_labels(source: Source, path: Path, options: TrainTaggerOptions) -> list[bool | None]:

@@ -65,16 +65,9 @@ def _converted(text: Text, values: Values, format: str, count: int) -> Iterator[
     if isinstance(text.origin, Block) and FORMATS[text.origin.format] is FORMATS[format] is conllu:
         yield replace(text, origin=conllu.convert(text.origin, format)), values
         return
-    for number, span in enumerate(split_sentences(text).sentences, count + 1):
-        part = Text(
-            number,
-            text.content,
-            tuple(word._replace(form=" ".join(word.form.split())) for word in text.words[span.start : span.stop]),
-            expressions=tuple(
-                replace(expression, members=tuple(member - span.start for member in expression.members))
-                for expression in text.expressions
-                if expression.members[0] in span
-            ),
-        )
+    text = split_sentences(text)
+    for number, (span, part) in enumerate(zip(text.sentences, text.by_sentence(), strict=True), count + 1):
+        words = tuple(word._replace(form=" ".join(word.form.split())) for word in part.words)
+        part = replace(part, id=number, words=words)
         cells = {name: column[span.start : span.stop] for name, column in values.items()}
         yield replace(part, origin=FORMATS[format].blank(part, format)), cells

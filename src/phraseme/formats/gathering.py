@@ -19,6 +19,7 @@ def gather_texts(
     groups = table.all_named(options.group_by, "--group-by") or [
         name for name in table.usual("item") + table.usual("text") if name != column
     ]
+    groups = groups or table.usual("trial")
     given = options.participant_column
     people = [table.named(given, "--participant-column")] if given else table.usual("participant")
     order = table.all_named(options.order_by, "--order-by") or _position(table, column)
@@ -38,6 +39,8 @@ def gather_texts(
     spelt = rows.filter(pl.col("form") != "")
     if order:
         _check_positions(table, spelt, order)
+    elif not people:
+        _check_repeats(table, spelt)
 
     # A reader's text is the usual one, which fills in what they skipped, with their own spellings.
     usual = spelt.group_by("group", "part", "form").agg(count=pl.len(), first=pl.col("row").min())
@@ -113,6 +116,18 @@ def _check_positions(table: Table, rows: pl.DataFrame, order: list[str]) -> None
             f"The columns are: {', '.join(table.frame.columns)}.",
             clashes["row"][0],
         )
+
+
+def _check_repeats(table: Table, rows: pl.DataFrame) -> None:
+    """With neither positions nor readers, the only sign of several readers is a text that starts again."""
+    for _, forms, numbers in rows.group_by("group", maintain_order=True).agg("form", "row").iter_rows():
+        joined = "\0".join(forms) + "\0"
+        period = joined[: (joined * 2).index(joined, 1)].count("\0")
+        if 2 < period < len(forms) and table.frame.width > 1:
+            message = "the same words start again here, as if for another reader."
+            raise table.unclear(
+                f"{message} If so, a column must tell readers apart.", "--participant-column", numbers[period]
+            )
 
 
 def _report_spellings(table: Table, odd: pl.DataFrame) -> None:

@@ -140,9 +140,10 @@ def _from_lines(head: Sequence[str], named: Collection[str], separators: str, su
         return "jsonl"
     if vrt.recognises(head):
         return "vrt"
-    separator = delimited.recognised_separator(head, named, separators)
-    is_prose = separator != "\t" and any(f"{separator} " in line for line in head[:1])
-    return None if separator is None or is_prose else "tsv" if separator == "\t" else "csv"
+    # Prose has a space after its commas, and a header has none.
+    possible = ["prose" if "\t" not in line and re.search("[,;] ", line) else line for line in head]
+    separator = delimited.recognised_separator(possible, named, separators)
+    return separator and ("tsv" if separator == "\t" else "csv")
 
 
 def read_table(

@@ -18,6 +18,7 @@ log = logging.getLogger(__name__)
 Row = Sequence[Any]
 HEADER_SEARCH = 40  # rows
 _MOST_TITLES = 10
+_SENTENCE = re.compile(r" [^ ]+ [^ ]+ [^ ]+[.!]$")
 
 USUAL = {
     "text": ("sentence", "text", "target", "stimulus"),
@@ -28,6 +29,7 @@ USUAL = {
         *("item", "itemid", "itemno", "itemnumber", "textid", "sentenceid", "sentid", "story", "storyid"),
         *("condition", "cond"),
     ),
+    "trial": ("trial", "trialid", "trialindex", "trialnumber", "passage", "paragraph", "sent"),
     "position": (
         *("position", "pos", "wordid", "wordpos", "wordposition", "wordnumber", "wordnum", "wordindex"),
         *("zone", "iaid", "regionnumber", "regionid"),
@@ -69,8 +71,8 @@ class Table:
             message = f"row {row + 1}: {message}"
         return InputError(message, self.file, self.lines[row] if row is not None and self.lines else None)
 
-    def unclear(self, problem: str, flag: str) -> InputError:
-        return self.error(f"{problem} Name it with {flag}. The columns are: {', '.join(self.frame.columns)}.")
+    def unclear(self, problem: str, flag: str, row: int | None = None) -> InputError:
+        return self.error(f"{problem} Name it with {flag}. The columns are: {', '.join(self.frame.columns)}.", row)
 
     def named(self, name: str, flag: str) -> str:
         alike = [name] if name in self.frame.columns else [c for c in self.frame.columns if key(c) == key(name)]
@@ -149,7 +151,8 @@ def find_header(rows: Sequence[Row], named: Collection[str]) -> int | None:
         titles = [width for width in widths[:index] if width]
         if len(titles) > _MOST_TITLES or any(width > 1 and width >= widths[index] for width in titles):
             continue
-        if 2 * widths[index] >= max(widths) and any(names_a_column(cell, named) for cell in row):
+        has_sentence = any(isinstance(cell, str) and _SENTENCE.search(cell) for cell in row)
+        if not has_sentence and 2 * widths[index] >= max(widths) and any(names_a_column(cell, named) for cell in row):
             return index
     return None
 

@@ -2,12 +2,10 @@
 
 from collections.abc import Sequence
 
+from phraseme.identification.categories import CONTRACTED_VERBS, VERBAL
 from phraseme.identification.lexicon import LIGHT_VERBS, shipped
 from phraseme.text import Expression, Text
 from phraseme.text.inflection import POSSESSIVE, POSSESSIVES, REFLEXIVES, fold, lemma, plain, verb_bases
-
-_VERBAL = ("verb-particle", "light-verb", "verbal")
-_CONTRACTED = {"'s": "be", "'re": "be", "'m": "be", "'ve": "have", "'d": "have"}
 
 
 def citation_form(text: Text, expression: Expression, language: str) -> str:
@@ -17,7 +15,7 @@ def citation_form(text: Text, expression: Expression, language: str) -> str:
     forms = [fold(text.words[member].form) for member in members]
     if language != "en":
         return " ".join(forms)
-    if category in _VERBAL:
+    if category in VERBAL or (category == "function" and lemma(forms[0]) == "have"):
         forms = _uninflected_verb(forms, category)
     elif category == "compound":
         forms = _singular(forms)
@@ -39,8 +37,8 @@ def _joined(forms: Sequence[str]) -> str:
 
 
 def _uninflected_verb(forms: list[str], category: str | None) -> list[str]:
-    if forms[0] in _CONTRACTED:
-        return [_CONTRACTED[forms[0]], *forms[1:]]
+    if forms[0] in CONTRACTED_VERBS:
+        return [CONTRACTED_VERBS[forms[0]], *forms[1:]]
     if category == "light-verb":
         if lemma(forms[-1]) in LIGHT_VERBS:  # "the decisions that we made"
             forms = [forms[-1], *forms[:-1]]

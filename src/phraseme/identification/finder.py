@@ -21,7 +21,9 @@ def analysed(
     """Each text with the tagger's analysis of its sentences, or of those that hold an expression."""
     for chunk in chunks(texts, _WORDS_AT_ONCE, lambda text: len(text.words) + 1):
         spans = [
-            [span for span in text.sentences if not only_marked or any(e.members[0] in span for e in text.expressions)]
+            list(dict.fromkeys(text.sentence_of(each.members[0]) for each in text.expressions))
+            if only_marked
+            else text.sentences
             for text in chunk
         ]
         sentences = [_forms(text, span) for text, own in zip(chunk, spans, strict=True) for span in own]
@@ -64,7 +66,7 @@ class Finder:
     def _tagged(self, text: Text, analyses: Sequence[tuple[range, "Analysis"]]) -> Iterator[Expression]:
         if self.tagger:
             for span, analysis in analyses:
-                for local in self.tagger.expressions(analysis):
+                for local in self.tagger.expressions(analysis, _forms(text, span)):
                     each = replace(local, members=tuple(span.start + member for member in local.members))
                     yield replace(each, lemma=citation_form(text, each, self.tagger.settings.language))
 

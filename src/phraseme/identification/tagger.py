@@ -17,11 +17,14 @@ from phraseme.engine.devices import choose_device
 from phraseme.engine.encoder import Encoder, by_length
 from phraseme.engine.stored import load_model, shipped_folder
 from phraseme.errors import ModelError
+from phraseme.identification.categories import plausible
 from phraseme.identification.network import Network
 from phraseme.identification.windows import REACH, Reader
 from phraseme.text import Expression
+from phraseme.text.inflection import plain
 
 _BATCH_TOKENS = 768
+_NEVER_AT_EDGE = frozenset(',;-"')
 
 
 @dataclass
@@ -64,20 +67,30 @@ class Tagger:
                     results[number][part][first:stop] = rows[first - window.start : stop - window.start]
         return results
 
-    def expressions(self, analysis: Analysis) -> list[Expression]:
+    def expressions(self, analysis: Analysis, forms: Sequence[str]) -> list[Expression]:
         found = []
-        for members in chains(analysis.links, self.settings.link_threshold):
-            best = int(analysis.categories[list(members)].sum(0).argmax())
-            confidence = calibrated(chain_logit(analysis.links, members), self.settings.confidence_calibration)
+        for chain in chains(analysis.links, self.settings.link_threshold):
+            inner = [place for place, member in enumerate(chain) if plain(forms[member]) not in _NEVER_AT_EDGE]
+            if len(inner) < 2:
+                continue
+            members = chain[inner[0] : inner[-1] + 1]
+            confidence = calibrated(chain_logit(analysis.links, chain), self.settings.confidence_calibration)
             found.append(
                 Expression(
                     members,
-                    category=self.settings.categories[best] if self.settings.categories else None,
+                    category=self._category(analysis, forms, members),
                     confidence=float(confidence),
                     idiomatic=self.idiomatic(analysis, members),
                 )
             )
         return found
+
+    def _category(self, analysis: Analysis, forms: Sequence[str], members: Sequence[int]) -> str | None:
+        scores = dict(zip(self.settings.categories, analysis.categories[list(members)].sum(0), strict=False))
+        ranked = sorted(scores, key=lambda name: -scores[name])
+        if self.settings.language == "en":
+            ranked = plausible(ranked, forms, members)
+        return ranked[0] if ranked else None
 
     def idiomatic(self, analysis: Analysis, members: Sequence[int]) -> float | None:
         if "usage" not in self.settings.tasks:

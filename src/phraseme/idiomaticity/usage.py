@@ -10,9 +10,9 @@ from phraseme.text import Text
 
 def with_usage(tagger: Tagger, texts: Iterable[Text]) -> Iterator[Text]:
     for text, analyses in analysed(tagger, texts, only_marked=True):
-        judged = []
+        judged, analysis_of = [], dict(analyses)
         for expression in text.expressions:
-            span, analysis = next(pair for pair in analyses if expression.members[0] in pair[0])
+            span = text.sentence_of(expression.members[0])
             members = [member - span.start for member in expression.members if member in span]
-            judged.append(replace(expression, idiomatic=tagger.idiomatic(analysis, members)))
+            judged.append(replace(expression, idiomatic=tagger.idiomatic(analysis_of[span], members)))
         yield replace(text, expressions=tuple(judged))

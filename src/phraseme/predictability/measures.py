@@ -132,5 +132,4 @@ class Measurer:
 
 
 def _neighbour(text: Text, member: int, index: int) -> float | None:
-    spans = text.sentences or [range(len(text.words))]
-    return text.scores[index].surprisal if any(member in span and index in span for span in spans) else None
+    return text.scores[index].surprisal if index in text.sentence_of(member) else None

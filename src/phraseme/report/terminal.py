@@ -11,7 +11,7 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text as Styled
 
-from phraseme.text import Expression, Text
+from phraseme.text import Text
 from phraseme.text.objects import spell
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
@@ -29,21 +29,21 @@ def highlighted(texts: Iterable[Text]) -> Iterator[RenderableType]:
     for text in texts:
         sentences += len(text.sentences)
         count += len(text.expressions)
-        for span in text.sentences:
-            if inside := [each for each in text.expressions if each.members[0] in span]:
-                yield from _sentence(text, span, inside)
+        for sentence in text.by_sentence():
+            if sentence.expressions:
+                yield from _sentence(sentence)
     yield Styled(f"{count:,} expression{'s' * (count != 1)} in {sentences:,} sentence{'s' * (sentences != 1)}", "dim")
 
 
-def _sentence(text: Text, span: range, expressions: list[Expression]) -> Iterator[RenderableType]:
-    string, places = spell(text.content, text.words[span.start : span.stop])
+def _sentence(text: Text) -> Iterator[RenderableType]:
+    string, places = spell(text.content, text.words)
     line, evidence = Styled(harmless(string)), Table.grid(padding=(0, 2))
     for width in (20, 13, 0):
         evidence.add_column(min_width=width)
-    for number, expression in enumerate(expressions):
+    for number, expression in enumerate(text.expressions):
         colour = _COLOURS[number % len(_COLOURS)]
         for member in expression.members:
-            line.stylize(f"bold underline {colour}", *places[member - span.start])
+            line.stylize(f"bold underline {colour}", *places[member])
         values = (("confidence", ".2f"), ("idiomatic", ".2f"), ("slope", "+.1f"), ("delta", "+.1f"))
         figures = [
             f"{name} {value:{spec}}" for name, spec in values if (value := getattr(expression, name)) is not None

@@ -1,8 +1,10 @@
 """The domain objects."""
 
 import unicodedata
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 
@@ -66,6 +68,18 @@ class Text:
     preceding: str = ""  # read by the language model before the text, and not scored
     file: str | None = None
     origin: Any = field(default=None, repr=False, compare=False)  # what its format needs to write it back
+
+    def sentence_of(self, word: int) -> range:
+        return self.sentences[bisect_right(self.sentences, word, key=lambda span: span.start) - 1]
+
+    def by_sentence(self) -> Iterator["Text"]:
+        """Each sentence as a text of its own, with the expressions that begin in it."""
+        own = defaultdict(list)
+        for each in self.expressions:
+            span = self.sentence_of(each.members[0])
+            own[span].append(replace(each, members=tuple(m - span.start for m in each.members if m in span)))
+        for span in self.sentences:
+            yield Text(self.id, self.content, self.words[span.start : span.stop], (range(len(span)),), tuple(own[span]))
 
     def spelling(self, indices: Iterable[int]) -> str:
         """These words as the text spaces them, with one space for any run of whitespace or any gap."""
