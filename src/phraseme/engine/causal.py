@@ -14,11 +14,13 @@ from phraseme import progress
 from phraseme.engine.devices import DTYPES, choose_device
 from phraseme.engine.layers import agree
 from phraseme.engine.loading import NOT_CAUSAL, Pretrained, load_pretrained, text_tokenizer
+from phraseme.engine.memory import return_freed_memory
 from phraseme.engine.routes import FastRoute, PlainRoute, Request, fast_route, fits_fast_route
 from phraseme.errors import ModelError
 
 log = logging.getLogger(__name__)
 
+_LONG_CALL = 4000  # tokens; after so many, faulting memory in again costs next to nothing
 _SPACE_MARKS = ("Ġ", "▁", " ")
 
 
@@ -56,6 +58,8 @@ class CausalModel:
             for index, rows in self.route.predict(requests, entropy):
                 results[index] = rows.cpu().numpy()
                 progress.report("Surprisal", len(results), len(requests))
+        if sum(len(request.tokens) for request in requests) > _LONG_CALL:
+            return_freed_memory()
         return [results[index] for index in range(len(requests))]
 
 

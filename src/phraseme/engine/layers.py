@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from transformers.pytorch_utils import Conv1D
 
-from phraseme.engine.memory import release_file_pages, return_freed_memory
+from phraseme.engine.memory import bound_kernel_caches, release_file_pages, return_freed_memory
 
 # Activations that oneDNN applies while the product is still in registers, by transformers' class names.
 _FUSABLE = {
@@ -54,6 +54,7 @@ def _pack(weight: Tensor) -> Tensor | None:
 
 def speed_up(model: nn.Module, dtype: torch.dtype, probe: Callable[[], Tensor]) -> bool:
     """Swap the model's linear layers in place. Returns whether `probe` still gives the same numbers."""
+    bound_kernel_caches()
     expected, activation_after = _trace(model, probe)
     slots = [(parent, name) for parent in model.modules() for name, _ in parent.named_children()]
     fused = set()
@@ -66,10 +67,10 @@ def speed_up(model: nn.Module, dtype: torch.dtype, probe: Callable[[], Tensor]) 
                 fused.add(activation)
             setattr(parent, name, dense)
             release_file_pages(layer.weight)
+            return_freed_memory()
     for parent, name in slots:
         if getattr(parent, name) in fused:
             setattr(parent, name, nn.Identity())
-    return_freed_memory()
     try:
         return agree(probe(), expected, 1e-3 if dtype == torch.float32 else 0.2)
     except (RuntimeError, AttributeError, TypeError, NotImplementedError):  # the model reads weights itself

@@ -1,7 +1,8 @@
-"""Keeping the process's memory small, and warm, on Linux. Elsewhere these do nothing."""
+"""Keeping the process's memory small, and warm. What needs glibc does nothing without it."""
 
 import ctypes
 import mmap
+import os
 import platform
 import re
 from functools import cache
@@ -25,8 +26,14 @@ def keep_freed_memory() -> None:
         libc.mallopt(_TRIM_THRESHOLD, 1 << 30)
 
 
+def bound_kernel_caches() -> None:
+    """oneDNN compiles a kernel for each shape, and it and torch would each keep 1,024: half a gigabyte."""
+    for name in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+        os.environ.setdefault(name, "96")
+
+
 def return_freed_memory() -> None:
-    """Hand back the holes that packing weights leaves in the heap."""
+    """Hand back the holes that tensors of changing sizes leave in the heap."""
     if libc := _glibc():
         libc.malloc_trim(0)
 

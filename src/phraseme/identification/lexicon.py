@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
+from itertools import starmap
 from typing import Literal, NamedTuple
 
 from phraseme.text.inflection import POSSESSIVE, POSSESSIVES, fold, readings, verb_bases, wordlist
@@ -70,21 +71,22 @@ def entry_keys(name: str) -> list[str]:
 class Lexicon:
     def __init__(self, entries: Iterable[Entry], language: str = "en") -> None:
         self._language = language
-        self._entries: dict[str, list[Entry]] = {}
-        self._beginnings: set[str] = set()  # with the entries, a trie held as flat strings
+        # A trie of flat strings, in plain tuples and dicts, which the garbage collector learns to pass over.
+        self._entries: dict[str, tuple[tuple[str, str | None], ...]] = {}
+        self._beginnings: dict[str, None] = {}
         self.kinds: set[str] = set()
         for entry in entries:
             if entry.kind:
                 self.kinds.add(entry.kind)
             key = ""
             for word in entry_keys(entry.name):
-                self._beginnings.add(key)
+                self._beginnings[key] = None
                 key += f" {word}"
-            if key and entry not in (known := self._entries.setdefault(key, [])):
-                known.append(entry)
+            if key and entry not in (known := self._entries.get(key, ())):
+                self._entries[key] = (*known, (entry.name, entry.kind))
 
     def entries_of(self, name: str) -> list[Entry]:
-        return self._entries.get("".join(f" {word}" for word in entry_keys(name)), [])
+        return list(starmap(Entry, self._entries.get("".join(f" {word}" for word in entry_keys(name)), ())))
 
     def matches(self, forms: Sequence[str], gaps: Gaps = "verbal") -> list[Match]:
         """Every match in one sentence, overlapping ones too. An entry takes the nearest words that it can."""
@@ -96,7 +98,7 @@ class Lexicon:
         found: dict[tuple[int, Entry], tuple[int, ...]] = {}
         for start in range(len(units)):
             for key, taken, bare_gap in self._walk(units, "", (), start, gaps, False):
-                for entry in self._entries[key]:
+                for entry in starmap(Entry, self._entries[key]):
                     if not bare_gap or any(known.kind == "verb" for known in shipped().entries_of(entry.name)):
                         # Of two matches that end alike, the later start is the tighter.
                         found[taken[-1], entry] = max(taken, found.get((taken[-1], entry), ()))
