@@ -109,7 +109,7 @@ def test_real_wordnets(data):
     senses = {
         s.candidate.expression: s for s in multi_word_senses(open_wordnet(data / "oewn/oewn-2025-reduced.xml.xz"))
     }
-    assert senses["jest at"].candidate.description == "mock, subject to laughter or ridicule"
+    assert senses["turnip bed"].candidate.description == "bed, a bed in which turnips are growing"
     assert senses["kit fox"].set_aside == "hyponym of organism"
 
 

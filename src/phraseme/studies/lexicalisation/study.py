@@ -74,6 +74,7 @@ def run(folder: Path, options: LexicalisationStudyOptions) -> Path:
         "hardware has it."
     )
     _efficiency(report, labels, replicates, options.seed)
+    _memory(report, labels, replicates)
     _figures(report, lengths, replicates)
     _pool(report, senses, pool or None)
     return report.save()
@@ -142,6 +143,25 @@ def _efficiency(report: Report, labels: list[bool], replicates: list[dict[str, A
     )
 
 
+def _memory(report: Report, labels: list[bool], replicates: list[dict[str, Any]]) -> None:
+    right = [(np.array(r["decisions"]) == labels, protocol.out_of_bag(len(labels), r["drawn"])) for r in replicates]
+    held_out, seen = (_spread([hits[bag == side].mean() for hits, bag in right]) for side in (True, False))
+    both, _, _, neither = _PAPER["Cross-encoder"][1]
+    theirs = (both + neither) / len(labels)
+    rows = [
+        ("Out of bag", held_out, None),
+        ("On the items trained on", seen, None),
+        (".632", 0.632 * held_out.value + 0.368 * seen.value, theirs),
+    ]
+    report.table("accuracy", "Where the .632 accuracy comes from", ["", "Ours", "Paper"], rows, digits=2)
+    report.say(
+        "The paper gives only the mixture. A model as good as ours out of bag would have its score with an accuracy of "
+        f"{(theirs - 0.632 * held_out.value) / 0.368:.2f} on the items trained on. So a gap between our .632 scores "
+        "and the paper's may mean no more than a closer or looser fit to the training set, which hangs on the encoder, "
+        "the batch size and the warm-up."
+    )
+
+
 def _figures(report: Report, lengths: list[int], replicates: list[dict[str, Any]]) -> None:
     report.heading("Lengths and epochs")
     if lengths:
@@ -193,7 +213,7 @@ def _pool(report: Report, senses: list[Listed], applied: dict[str, Any] | None) 
         path = fetch("lexicalisation-pool")
     except InputError:
         return
-    theirs = set(delimited.read(read_lines(path), str(path), "tsv", ()).strings("lemma"))
+    theirs = set(delimited.read(read_lines(path, "cp1250"), str(path), "tsv", ()).strings("lemma"))
     ours, known = ({each.candidate.expression for each in part} for part in (kept, senses))
     overlap = [
         ("In both pools", len(ours & theirs)),
