@@ -17,7 +17,7 @@ from phraseme.identification.lexicon import entry_keys
 from phraseme.lexicalisation.candidates import multi_word_senses, open_wordnet
 from phraseme.lexicalisation.dictionaries import Dictionaries
 from phraseme.lexicalisation.judge import NAMES, VIEWS, Judge, Settings, fit_variant, seen_as
-from phraseme.lexicalisation.prior import fit_prior
+from phraseme.lexicalisation.prior import RESEMBLANCES, fit_prior
 from phraseme.lexicalisation.regression import folds
 from phraseme.options import GPT2
 from phraseme.studies.lexicalisation import protocol
@@ -33,10 +33,10 @@ def distant_supervision(judge, dictionaries, labelled):
     pool = [s.candidate for s in senses if not s.set_aside and tuple(entry_keys(s.candidate.expression)) not in banned]
     # Each sense is seen whole, and once more with its hypernym or its whole description hidden.
     pool += [seen_as(each, VIEWS[1 + index % 2]) for index, each in enumerate(pool)]
-    listed = np.array([dictionaries.hits(each.expression) > 0 for each in pool])
+    listed = np.array([dictionaries.listing(each.expression) for each in pool])
     held_out = np.array([hashlib.sha256(each.expression.lower().encode()).digest()[0] < 20 for each in pool])
     prior, score = fit_prior(judge.witnesses.gather(pool), listed, held_out, seed=0)
-    print(f"Prior: {len(pool) // 2:,} senses, {listed.mean():.0%} listed, AUC {score:.3f} on held-out lemmas")
+    print(f"Prior: {len(pool) // 2:,} senses, mean AUC {score:.3f} on held-out lemmas")
     return prior
 
 
@@ -77,7 +77,7 @@ def main(webster):
     for name, inputs in variants.items():
         score(name, inputs, labels, candidates)
     for name, source, kept in [
-        ("hypernym, without the prior", "hypernym", set(NAMES) - {"resemblance"}),
+        ("hypernym, without the prior", "hypernym", set(NAMES) - set(RESEMBLANCES)),
         ("the lookup alone", "bare+dictionary", {"dictionary"}),
         ("nothing: always lexicalised", "bare", set()),
     ]:

@@ -27,7 +27,15 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-_SHOWN = ("gloss_similarity", "gloss_overlap", "slope", "association", "frequency", "resemblance")
+_SHOWN = (
+    "gloss_similarity",
+    "gloss_overlap",
+    "slope",
+    "association",
+    "frequency",
+    "resemblance_moby",
+    "resemblance_webster",
+)
 _LONGEST_EXPRESSION = 1000  # characters
 
 

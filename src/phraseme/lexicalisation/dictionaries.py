@@ -16,9 +16,12 @@ class Dictionaries:
         files = [(fetch("moby"), "mac-roman") if name == "moby" else (Path(name), encoding) for name in names]
         self._lists = [{_key(entry) for entry, _ in word_list.read(*file, "--dictionary")} for file in files]
 
-    def hits(self, expression: str) -> int:
+    def listing(self, expression: str) -> list[bool]:
         key = _key(expression)
-        return sum(key in entries for entries in self._lists)
+        return [key in entries for entries in self._lists]
+
+    def hits(self, expression: str) -> int:
+        return sum(self.listing(expression))
 
 
 def _key(expression: str) -> str:

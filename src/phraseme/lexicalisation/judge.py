@@ -15,12 +15,12 @@ from phraseme.errors import ModelError
 from phraseme.lexicalisation.candidates import Candidate
 from phraseme.lexicalisation.dictionaries import Dictionaries
 from phraseme.lexicalisation.evidence import FEATURES, Witnesses
-from phraseme.lexicalisation.prior import Prior
+from phraseme.lexicalisation.prior import RESEMBLANCES, Prior
 from phraseme.lexicalisation.regression import Regression, fit_regression
 from phraseme.options import Precision
 from phraseme.streams import chunks
 
-NAMES = (*FEATURES, "resemblance", "dictionary")
+NAMES = (*FEATURES, *RESEMBLANCES, "dictionary")
 VIEWS = ("hypernym", "definition", "bare")  # the most that is known of a candidate
 _AT_ONCE = 8000
 _STRONG = 4.0  # the trust in the prior and in a dictionary, each of which sums up much
@@ -61,7 +61,8 @@ class Judge:
         evidence = self.witnesses.gather(candidates)
         missing = np.full(len(candidates), np.nan)
         listed = [dictionaries.hits(each.expression) > 0 for each in candidates] if dictionaries else missing
-        columns = [evidence.features, self.prior.logits(evidence) if self.prior else missing, listed]
+        resemblances = self.prior.logits(evidence).T if self.prior else [missing] * len(RESEMBLANCES)
+        columns = [evidence.features, *resemblances, listed]
         vectors = [] if self.prior else [evidence.vectors[:, : self.witnesses.encoder.width]]
         return np.column_stack(columns + vectors).astype(float)
 
@@ -76,7 +77,7 @@ class Judge:
                 regression = self.regressions[view_of(candidate) + "+dictionary" * bool(dictionaries)]
                 parts = regression.contributions(row[None])[0]
                 moves = dict(zip(NAMES, parts, strict=False))
-                moves["resemblance"] += parts[len(NAMES) :].sum()
+                moves["resemblance"] = sum(map(moves.pop, RESEMBLANCES)) + parts[len(NAMES) :].sum()
                 strongest = max(moves, key=lambda name: abs(moves[name]))
                 evidence = {
                     name: None if np.isnan(value) else float(value) for name, value in zip(NAMES, row, strict=False)

@@ -1,7 +1,8 @@
-"""A small network that guesses whether a dictionary lists a candidate, learnt from many such lookups."""
+"""A small network that guesses whether each of two dictionaries lists a candidate, learnt from many such lookups."""
 
 import random
 from collections.abc import Mapping
+from statistics import fmean
 
 import numpy as np
 import torch
@@ -14,6 +15,8 @@ from phraseme.evaluation.classification import auc
 from phraseme.lexicalisation.evidence import FEATURES, Evidence, Matrix
 from phraseme.streams import chunks
 
+# Apart, because Webster of 1934 lists many plain phrases that Moby does not.
+RESEMBLANCES = ("resemblance_moby", "resemblance_webster")
 _HIDDEN, _BATCH = 256, 256
 _VECTOR_SCALE = 10.0  # unit vectors have small entries beside standardised features
 
@@ -28,7 +31,7 @@ class Prior(nn.Module):
         self.register_buffer("spread", torch.ones(len(FEATURES)))
         self.of_features = nn.Linear(2 * len(FEATURES), _HIDDEN)
         self.of_vectors = nn.Sequential(ByteDropout(0.3), nn.Linear(width, _HIDDEN))
-        self.verdict = nn.Sequential(nn.GELU(), ByteDropout(0.3), nn.Linear(_HIDDEN, 1))
+        self.verdict = nn.Sequential(nn.GELU(), ByteDropout(0.3), nn.Linear(_HIDDEN, len(RESEMBLANCES)))
 
     @classmethod
     def from_weights(cls, weights: Mapping[str, Tensor]) -> "Prior":
@@ -39,7 +42,7 @@ class Prior(nn.Module):
     def forward(self, features: Tensor, vectors: Tensor) -> Tensor:
         known = torch.cat([((features - self.centre) / self.spread).nan_to_num().clamp(-5, 5), features.isnan()], 1)
         logits: Tensor = self.verdict(self.of_features(known) + self.of_vectors(vectors * _VECTOR_SCALE))
-        return logits[:, 0].float()
+        return logits.float()
 
     def logits(self, evidence: Evidence) -> Matrix:
         with torch.no_grad():
@@ -49,7 +52,7 @@ class Prior(nn.Module):
 def fit_prior(
     evidence: Evidence, listed: NDArray[np.bool_], held_out: NDArray[np.bool_], seed: int
 ) -> tuple[Prior, float]:
-    """The network of the best epoch, and its AUC on the held-out rows."""
+    """The network of the best epoch, and its mean AUC on the held-out rows. `listed` has a column for each list."""
     torch.manual_seed(seed)
     prior = Prior(evidence.vectors.shape[1])
     prior.centre.copy_(torch.from_numpy(np.nanmean(evidence.features, 0)))
@@ -64,5 +67,7 @@ def fit_prior(
     def loss(batch: list[int]) -> Tensor:
         return nn.functional.binary_cross_entropy_with_logits(prior(features[batch], vectors[batch]), targets[batch])
 
-    schedule = Schedule(8, 1e-3, seed, weight_decay=0.1, patience=3)
-    return prior, max(fit(prior, batches, loss, schedule, lambda: auc(listed[held_out], prior.logits(development))))
+    def evaluate() -> float:
+        return fmean(map(auc, listed[held_out].T, prior.logits(development).T))
+
+    return prior, max(fit(prior, batches, loss, Schedule(8, 1e-3, seed, weight_decay=0.1, patience=3), evaluate))
