@@ -8,6 +8,7 @@ from phraseme.errors import InputError, ModelError, PhrasemeError
 from phraseme.text import Expression, Score, Subword, Text, Word
 
 if TYPE_CHECKING:
+    from phraseme.api.discover import discover, iter_discover
     from phraseme.api.evaluate import evaluate
     from phraseme.api.find import find, iter_find
     from phraseme.api.judge import iter_judge, judge
@@ -25,8 +26,10 @@ __all__ = [
     "Text",
     "Word",
     "__version__",
+    "discover",
     "evaluate",
     "find",
+    "iter_discover",
     "iter_find",
     "iter_judge",
     "iter_slope",

@@ -105,14 +105,22 @@ class Scoring(Reading, Running):
 
 
 @dataclass(frozen=True, kw_only=True)
-class SurprisalOptions(Scoring):
+class Sharding(Options):
+    run_dir: str | Path | None = option(None, "A folder that keeps finished work. The same command resumes from it.")
+    workers: int | None = option(None, "Share the work among this many processes.")
+    scheduler: str | None = option(None, "Share the work among the workers of the Dask scheduler at this address.")
+    shard_size: int | None = option(None, "Characters in a shard. Default: 100,000, and 2 million for counting.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class SurprisalOptions(Sharding, Scoring):
     predictors: Names = option((), "More columns.", Predictor)
     lags: int = option(0, "Add the values of this many words before, up to 3.")
     subwords: bool = option(False, "Give a row for each of the model's tokens.")
 
 
 @dataclass(frozen=True, kw_only=True)
-class FindOptions(Scoring):
+class FindOptions(Sharding, Scoring):
     tagger: str | Path | None = option(None, "A folder from `phraseme train find`. Default: the shipped tagger.")
     lexicon: str | Path | Sequence[str] | None = option(None, "Mark the expressions of this list instead.")
     lexicon_encoding: str = option("utf-8", "The list's encoding.")
@@ -122,6 +130,26 @@ class FindOptions(Scoring):
     category: Names = option((), "Keep only these categories.")
     min_confidence: float = option(0.0, "Keep only the tagger's expressions with at least this confidence.")
     slope: bool = option(True, "Measure each expression's slope, which needs the language model.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class DiscoverOptions(Sharding, Running, Reading):
+    group_by: Names = option((), "Compare groups: file, folder, a table's columns, or a corpus's attributes.")
+    min_count: int = option(3, "The fewest uses of a type.")
+    max_words: int = option(5, "The most words in a counted type, up to 8.")
+    lemmatise: bool = option(True, "Group inflected and gapped variants.")
+    top: int | None = option(None, "How many types to keep; 0 for all. Default: 1,500, or 10,000 with --counts-only.")
+    rank_by: str = option("score", "The column that ranks the types.")
+    not_in: Names = option((), "Leave out what these list: word lists, WN-LMF files, lexicons in wn, or wordnet.")
+    not_in_encoding: str = option("utf-8", "The encoding of those word lists.")
+    counts_only: bool = option(False, "Load no model.")
+    exhaustive: bool = option(False, "Read every sentence with the models, which finds rare expressions too.")
+    samples: int = option(4, "The most uses of each type that the models read.")
+    seed: int = option(0, "The seed of that sample.")
+    model: str | Path = option(GPT2, "The causal language model for slopes.")
+    unit: Literal["bits", "nats"] = option("bits", "The unit of surprisal.")
+    tagger: str | Path | None = option(None, "A folder from `phraseme train find`. Default: the shipped tagger.")
+    judge: str | Path | None = option(None, "A folder from `phraseme train judge`. Default: the shipped judge.")
 
 
 @dataclass(frozen=True, kw_only=True)

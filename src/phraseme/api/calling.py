@@ -15,28 +15,29 @@ log = logging.getLogger(__name__)
 
 P = ParamSpec("P")
 Chosen = TypeVar("Chosen")
+Given = TypeVar("Given")
 T = TypeVar("T")
 
 
 def frame_function(
     name: str, job: Callable[[Input, Chosen], Result], options: Callable[P, Chosen]
 ) -> Callable[Concatenate[Input, P], Any]:
-    return _public(name, job, options, as_frame)
+    return public(name, job, options, as_frame)
 
 
 def stream_function(
     name: str, job: Callable[[Input, Chosen], Result], options: Callable[P, Chosen]
 ) -> Callable[Concatenate[Input, P], Iterator[Text]]:
-    return _public(name, job, options, lambda result, _: iter(result.texts))
+    return public(name, job, options, lambda result, _: iter(result.texts))
 
 
-def _public(
+def public(
     name: str,
-    job: Callable[[Input, Chosen], Result],
+    job: Callable[[Given, Chosen], Result],
     options: Callable[P, Chosen],
     finish: Callable[[Result, Any], T],
-) -> Callable[Concatenate[Input, P], T]:
-    def call(input: Input, /, *none: P.args, **chosen: P.kwargs) -> T:
+) -> Callable[Concatenate[Given, P], T]:
+    def call(input: Given, /, *none: P.args, **chosen: P.kwargs) -> T:
         result = job(input, options(*none, **chosen))
         log.info("%s", result.signature)
         return finish(result, input)
@@ -54,8 +55,9 @@ def as_frame(result: Result, given: Any) -> Any:
         vars(frame)["signature"] = result.signature
         return frame
     added = pl.concat(result.tabulate(result.texts))
-    rows = given.iloc[added[ROW].to_list()].copy()
-    for column in renamed(added, map(str, given.columns)):
+    is_added = ROW in added.columns
+    rows = given.iloc[added[ROW].to_list()].copy() if is_added else type(given)(index=range(added.height))
+    for column in renamed(added, map(str, given.columns)) if is_added else added:
         rows[column.name] = column.to_numpy() if column.dtype.is_numeric() else column.to_list()
     rows.attrs["signature"] = result.signature
     return rows

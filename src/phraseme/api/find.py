@@ -15,6 +15,7 @@ from phraseme.identification.finder import Finder
 from phraseme.identification.lexicon import Entry, Lexicon
 from phraseme.options import GPT2, FindOptions, listed
 from phraseme.predictability import measures
+from phraseme.runs.annotating import Annotator, annotated, tolerance
 from phraseme.text import Text
 from phraseme.text.splitting import split_sentences, split_words
 
@@ -30,7 +31,25 @@ def run(input: Input, options: FindOptions) -> Result:
         raise InputError("--min-confidence must be from 0 to 1.")
     if (Path(options.model) / "phraseme.json").exists():
         options = replace(options, tagger=options.model, model=GPT2)
-    source = open_source(input, options)
+    skip, unreadable = tolerance(options)
+    source = open_source(input, options, skip)
+    lexicon = Path(options.lexicon) if isinstance(options.lexicon, str | Path) else None
+    conventions, texts = annotated("find", prepare, options, source.texts, [input, lexicon])
+
+    def records(text: Text) -> list[rows.Record]:
+        return [rows.occurrence(text, expression) for expression in text.expressions]
+
+    return Result(
+        source,
+        conventions,
+        texts,
+        lambda found: rows.tabulate(source, found, _COLUMNS, records),
+        marks_expressions=True,
+        unreadable=unreadable,
+    )
+
+
+def prepare(options: FindOptions) -> Annotator:
     conventions: dict[str, str] = {}
     lexicon = tagger = None
     categories = set[str]()
@@ -51,23 +70,19 @@ def run(input: Input, options: FindOptions) -> Result:
         )
 
     finder = Finder(tagger, lexicon, options.gaps, options.longest, listed(options.category), options.min_confidence)
-    texts: Iterable[Text] = finder.find(split_sentences(split_words(text), options.language) for text in source.texts)
-    if options.slope:
-        from phraseme.predictability.scorer import Scorer
 
-        scorer = Scorer(options, "sentence")
-        texts = map(measures.with_slopes, scorer.score(texts, measures.members))
-        conventions |= scorer.conventions
+    def find_in(texts: Iterable[Text]) -> Iterable[Text]:
+        return finder.find(split_sentences(split_words(text), options.language) for text in texts)
 
-    def records(text: Text) -> list[rows.Record]:
-        return [rows.occurrence(text, expression) for expression in text.expressions]
+    if not options.slope:
+        return Annotator(conventions, find_in)
 
-    return Result(
-        source,
-        conventions,
-        texts,
-        lambda found: rows.tabulate(source, found, _COLUMNS, records),
-        marks_expressions=True,
+    from phraseme.predictability.scorer import Scorer
+
+    scorer = Scorer(options, "sentence")
+    return Annotator(
+        conventions | scorer.conventions,
+        lambda texts: map(measures.with_slopes, scorer.score(find_in(texts), measures.members)),
     )
 
 

@@ -17,6 +17,7 @@ from phraseme.formats.shapes import Shaped
 from phraseme.formats.table import key
 from phraseme.options import SurprisalOptions
 from phraseme.predictability import measures
+from phraseme.runs.annotating import Annotator, annotated, tolerance
 from phraseme.text import Subword, Text
 from phraseme.text.splitting import split_on_whitespace
 
@@ -28,18 +29,14 @@ def run(input: Input, options: SurprisalOptions) -> Result:
     """How unexpected is each word? One row per word, or per region in a table of regions."""
     if not 0 <= options.lags <= 3:
         raise InputError("--lags must be from 0 to 3.")
-    source = open_source(input, options)
+    skip, unreadable = tolerance(options)
+    source = open_source(input, options, skip)
     measured = ["surprisal", *(_PREDICTORS[name] for name in options.chosen("predictors"))]
     regions = source.shaped if source.shaped and source.shaped.shape == "regions" else None
     if regions and (measured[1:] or options.lags or options.subwords):
         raise InputError("predictors, lags and subwords belong to words. Give a sentence or a word per row.")
 
-    from phraseme.predictability.scorer import Scorer
-
-    scorer = Scorer(options, "text")
-    texts = scorer.score(
-        map(split_on_whitespace, source.texts), entropy="entropy" in measured, subwords=options.subwords
-    )
+    conventions, texts = annotated("surprisal", prepare, options, source.texts, [input])
     added = measured + [f"{name}_lag{lag}" for name in measured for lag in range(1, options.lags + 1)]
     records = partial(_words, measured=measured, options=options)
 
@@ -57,7 +54,17 @@ def run(input: Input, options: SurprisalOptions) -> Result:
             return rows.tabulate(source, scored, [*columns, "subword", "subword_surprisal"], by_token)
         return rows.tabulate(source, scored, columns, records)
 
-    return Result(source, scorer.conventions, texts, tabulate, values)
+    return Result(source, conventions, texts, tabulate, values, unreadable=unreadable)
+
+
+def prepare(options: SurprisalOptions) -> Annotator:
+    from phraseme.predictability.scorer import Scorer
+
+    scorer, entropy = Scorer(options, "text"), "entropy" in options.chosen("predictors")
+    return Annotator(
+        scorer.conventions,
+        lambda texts: scorer.score(map(split_on_whitespace, texts), entropy=entropy, subwords=options.subwords),
+    )
 
 
 def _places(source: Source) -> list[str]:

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from phraseme._version import __version__
-from phraseme.cli import evaluate, jobs, judge, reproduce, train
+from phraseme.cli import discover, evaluate, jobs, judge, reproduce, train
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
 
@@ -25,7 +25,7 @@ def _phraseme(
     """Find multi-word expressions, measure how predictable they are, and judge them."""
 
 
-for _command in (jobs.find, jobs.surprisal, jobs.slope, jobs.usage, judge.judge, evaluate.evaluate):
+for _command in (jobs.find, jobs.surprisal, jobs.slope, jobs.usage, judge.judge, discover.discover, evaluate.evaluate):
     app.command()(_command)
 app.add_typer(train.app, name="train")
 app.add_typer(reproduce.app, name="reproduce")

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable
 from contextlib import nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from phraseme.cli.console import say, show
 from phraseme.errors import InputError
@@ -12,8 +12,11 @@ from phraseme.errors import InputError
 if TYPE_CHECKING:
     from phraseme.formats.outputs import Result
 
+Paths = TypeVar("Paths", Path, list[Path])
+_INCOMPLETE = 3
 
-def the_input(path: Path | None, text: str | None) -> Path | str:
+
+def the_input(path: Paths | None, text: str | None) -> Paths | str:
     if path is not None and text is None:
         return path
     if text is not None and path is None:
@@ -45,3 +48,6 @@ def deliver(start: Callable[[], "Result"], output: Path | None, to: str | None, 
             outputs.write(result, stream, format)
             stream.flush()
     say(result.signature)
+    if result.unreadable:
+        say(f"phraseme: parts of the input that could not be read, and are left out: {len(result.unreadable):,}.")
+        raise SystemExit(_INCOMPLETE)

@@ -1,6 +1,5 @@
 """`phraseme reproduce`."""
 
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
@@ -8,7 +7,7 @@ import typer
 
 from phraseme.cli.console import say
 from phraseme.cli.flags import command
-from phraseme.errors import PhrasemeError
+from phraseme.errors import require_extra
 from phraseme.options import LexicalisationStudyOptions, SlopeStudyOptions
 
 app = typer.Typer(help="Do the papers hold?", no_args_is_help=True, rich_markup_mode=None)
@@ -18,8 +17,7 @@ Folder = Annotated[Path, typer.Option("--output", "-o", help="The folder for the
 def _prepare(folder: Path) -> None:
     from phraseme.formats.files import make_folder
 
-    if not all(map(find_spec, ("matplotlib", "pygam", "sklearn", "statsmodels"))):
-        raise PhrasemeError("the studies need more packages. In phraseme's folder run: pip install '.[studies]'")
+    require_extra("studies", "a reproduction", "matplotlib", "pygam", "sklearn", "statsmodels")
     make_folder(folder)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from phraseme.errors import InputError
+from phraseme.errors import InputError, Skip, skipping
 from phraseme.formats import blocks
 from phraseme.formats.blocks import Block, Values, cells_of
 from phraseme.text import Text, Word
@@ -42,33 +42,34 @@ def dialect(lines: Sequence[str]) -> str | None:
     return None
 
 
-def read(lines: Iterable[str], file: str, join: Join, format: str) -> Iterator[Text]:
+def read(lines: Iterable[str], file: str, join: Join, format: str, skip: Skip) -> Iterator[Text]:
     columns = COLUMNS[format]
     for first, raw in blocks.split_blocks(lines):
-        tokens: list[_Token] = []
-        word_lines: list[int] = []
-        written, range_end = None, 0
-        for index, line in enumerate(raw):
-            if match := _DECLARATION.match(line):
-                columns = tuple(match[1].split())
-                if not {"ID", "FORM"} <= set(columns):
-                    raise InputError("global.columns must name ID and FORM.", file, first + index)
-            elif match := _TEXT.match(line):
-                written = match[1].strip()
-            elif line.strip() and not line.startswith("#"):
-                row, number = _row(line, columns, len(word_lines) + 1, file, first + index)
-                if number[2] == "-":
-                    tokens.append(_Token(row, []))
-                    range_end = int(number[3])
-                elif not number[2]:
-                    word_lines.append(index)
-                    if len(word_lines) > range_end:
+        with skipping(skip):
+            tokens: list[_Token] = []
+            word_lines: list[int] = []
+            written, range_end = None, 0
+            for index, line in enumerate(raw):
+                if match := _DECLARATION.match(line):
+                    columns = tuple(match[1].split())
+                    if not {"ID", "FORM"} <= set(columns):
+                        raise InputError("global.columns must name ID and FORM.", file, first + index)
+                elif match := _TEXT.match(line):
+                    written = match[1].strip()
+                elif line.strip() and not line.startswith("#"):
+                    row, number = _row(line, columns, len(word_lines) + 1, file, first + index)
+                    if number[2] == "-":
                         tokens.append(_Token(row, []))
-                    tokens[-1].words.append(row)
-        block = Block(format, first, tuple(raw), tuple(word_lines), columns)
-        codes = [_code(row) for token in tokens for row in token.words]
-        content, words = _place(tokens, written, join)
-        yield blocks.sentence(content, words, blocks.read_codes(codes, block, file), block, file)
+                        range_end = int(number[3])
+                    elif not number[2]:
+                        word_lines.append(index)
+                        if len(word_lines) > range_end:
+                            tokens.append(_Token(row, []))
+                        tokens[-1].words.append(row)
+            block = Block(format, first, tuple(raw), tuple(word_lines), columns)
+            codes = [_code(row) for token in tokens for row in token.words]
+            content, words = _place(tokens, written, join)
+            yield blocks.sentence(content, words, blocks.read_codes(codes, block, file), block, file)
 
 
 def _row(line: str, columns: Sequence[str], expected: int, file: str, at: int) -> tuple[Row, re.Match[str]]:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
+from phraseme.errors import Skip, refuse
 from phraseme.formats import conllu, dimsum, vrt
 from phraseme.formats.blocks import Block, Values, absorb_wordless
 from phraseme.text import Text
@@ -22,9 +23,9 @@ FORMATS: dict[str, Any] = {
 }
 
 
-def read(lines: Iterable[str], file: str, format: str, join: Join = "natural") -> Iterator[Text]:
+def read(lines: Iterable[str], file: str, format: str, join: Join = "natural", skip: Skip = refuse) -> Iterator[Text]:
     """Each sentence as a text of its own."""
-    return absorb_wordless(FORMATS[format].read(lines, file, join, format))
+    return absorb_wordless(FORMATS[format].read(lines, file, join, format, skip))
 
 
 def write(

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
-from phraseme.errors import InputError
+from phraseme.errors import InputError, Skip, skipping
 from phraseme.formats.blocks import Block, Values, cells_of, sentence, split_blocks
 from phraseme.text import Expression, Text
 from phraseme.text.spacing import Join, join_words
@@ -16,32 +16,33 @@ def recognises(lines: Sequence[str]) -> bool:
     return len(cells) >= 9 and cells[0] == "1" and cells[_TAG] in ("O", "B", "") and cells[_PARENT] in ("0", "")
 
 
-def read(lines: Iterable[str], file: str, join: Join, _format: str) -> Iterator[Text]:
+def read(lines: Iterable[str], file: str, join: Join, _format: str, skip: Skip) -> Iterator[Text]:
     for first, raw in split_blocks(lines):
-        block = Block("dimsum", first, tuple(raw), tuple(i for i, line in enumerate(raw) if line.strip()))
-        rows = block.cells()
-        chains: dict[int, list[int]] = {}
-        for index, cells in enumerate(rows):
-            line = first + block.word_lines[index]
-            if len(cells) < 9 or cells[0] != str(index + 1):
-                raise InputError(f"expected word {index + 1} and 9 columns parted by tabs.", file, line)
-            parent = cells[_PARENT] or "0"
-            if not parent.isdecimal() or int(parent) > index:
-                raise InputError(f"column 6 holds '{parent}', not 0 or an earlier word's number.", file, line)
-            if int(parent):
-                chains[index] = chains.setdefault(int(parent) - 1, [int(parent) - 1])
-                chains[index].append(index)
-        content, words = join_words([cells[_WORD] for cells in rows], join)
-        yield sentence(
-            content,
-            (
-                word._replace(tag=cells[_POS] or None, lemma=cells[_LEMMA] or None)
-                for word, cells in zip(words, rows, strict=True)
-            ),
-            map(Expression, sorted({tuple(chain) for chain in chains.values()})),
-            block,
-            file,
-        )
+        with skipping(skip):
+            block = Block("dimsum", first, tuple(raw), tuple(i for i, line in enumerate(raw) if line.strip()))
+            rows = block.cells()
+            chains: dict[int, list[int]] = {}
+            for index, cells in enumerate(rows):
+                line = first + block.word_lines[index]
+                if len(cells) < 9 or cells[0] != str(index + 1):
+                    raise InputError(f"expected word {index + 1} and 9 columns parted by tabs.", file, line)
+                parent = cells[_PARENT] or "0"
+                if not parent.isdecimal() or int(parent) > index:
+                    raise InputError(f"column 6 holds '{parent}', not 0 or an earlier word's number.", file, line)
+                if int(parent):
+                    chains[index] = chains.setdefault(int(parent) - 1, [int(parent) - 1])
+                    chains[index].append(index)
+            content, words = join_words([cells[_WORD] for cells in rows], join)
+            yield sentence(
+                content,
+                (
+                    word._replace(tag=cells[_POS] or None, lemma=cells[_LEMMA] or None)
+                    for word, cells in zip(words, rows, strict=True)
+                ),
+                map(Expression, sorted({tuple(chain) for chain in chains.values()})),
+                block,
+                file,
+            )
 
 
 def blank(text: Text, _format: str) -> Block:

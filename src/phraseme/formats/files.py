@@ -12,12 +12,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
-from phraseme.errors import InputError
+from phraseme.errors import InputError, Skip, refuse
 
 STDIN = Path("-")
 LONGEST_LINE = 20_000_000  # characters
 _OPENERS: dict[str, Any] = {".gz": gzip.open, ".xz": lzma.open}
-_NOT_TEXT = re.compile("[\0\udc80-\udcff]")
+NOT_TEXT = re.compile("[\0\udc80-\udcff]")
 
 
 def name_of(path: Path) -> str:
@@ -46,19 +46,23 @@ def open_bytes(path: Path) -> Iterator[IO[bytes]]:
         raise InputError(f"cannot be read ({error.strerror}).", path) from None
 
 
-def read_lines(path: Path, encoding: str = "utf-8") -> Iterator[str]:
-    """Each line with its own line ending."""
+def read_lines(path: Path, encoding: str = "utf-8", skip: Skip = refuse) -> Iterator[str]:
+    """Each line with its own line ending. A line that `skip` lets pass matches NOT_TEXT."""
     remedy = f"is not {encoding} text. Name its encoding with --encoding, such as cp1252 or utf-16."
     with open_bytes(path) as raw:
         try:
             # Bad bytes pass as surrogates so that the message can name their line.
             stream = io.TextIOWrapper(raw, encoding, "surrogateescape", newline="")
-            for number, line in enumerate(iter(lambda: stream.readline(LONGEST_LINE + 1), ""), 1):
-                if _NOT_TEXT.search(line):
-                    raise InputError(remedy, name_of(path), number)
+            lines = iter(lambda: stream.readline(LONGEST_LINE + 1), "")
+            for number, line in enumerate(lines, 1):
+                if "\0" in line or (not line.isascii() and NOT_TEXT.search(line)):
+                    skip(InputError(remedy, name_of(path), number))
                 if len(line) > LONGEST_LINE:
                     message = f"has more than {LONGEST_LINE:,} characters. Break it into lines."
-                    raise InputError(message, name_of(path), number)
+                    skip(InputError(message, name_of(path), number))
+                    while not line.endswith(("\n", "\r")):
+                        line = next(lines, "\n")
+                    line = "\0\n"
                 yield line.removeprefix("\ufeff") if number == 1 else line
         except LookupError:
             raise InputError(f"'{encoding}' is no known encoding. Try utf-8, cp1252 or utf-16.") from None
@@ -81,6 +85,8 @@ def atomic_path(path: Path) -> Iterator[Path]:
         if target.exists():
             draft.chmod(target.stat().st_mode)
         yield draft
+        with draft.open("r+b") as written:
+            os.fsync(written)  # or a power cut could leave the new name on an empty file
         draft.replace(target)
     except OSError as error:
         raise InputError(f"cannot be written ({error.strerror or error}).", path) from None

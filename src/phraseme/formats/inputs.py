@@ -14,13 +14,14 @@ from typing import TYPE_CHECKING, Any, TypeAlias, Union, get_args
 import polars as pl
 
 from phraseme import progress
-from phraseme.errors import InputError
+from phraseme.errors import InputError, Skip, refuse, skipping
 from phraseme.formats import conllu, corpus, delimited, dimsum, jsonl, parquet, plain, vrt, xlsx
-from phraseme.formats.files import STDIN, extension, name_of, open_bytes, read_lines
+from phraseme.formats.files import NOT_TEXT, STDIN, extension, name_of, open_bytes, read_lines
 from phraseme.formats.shapes import Shaped, choose, column_names, shape_table
 from phraseme.formats.table import Table, as_text, cell_text
 from phraseme.options import Format, Opening, Reading, TableFormat
 from phraseme.text import Text
+from phraseme.text.splitting import LONGEST_WORD, split_on_whitespace
 
 if TYPE_CHECKING:
     import pandas
@@ -58,14 +59,15 @@ def is_pandas(value: object) -> bool:
     return "pandas" in sys.modules and isinstance(value, sys.modules["pandas"].DataFrame)
 
 
-def open_source(given: Input, options: Reading) -> Source:
+def open_source(given: Input, options: Reading, skip: Skip = refuse) -> Source:
+    """Where `skip` lets an error pass, the text or the file that has it is left out."""
     if isinstance(given, str):
         layout, contents = plain.read(io.StringIO(given.removeprefix("\ufeff"), newline=""), options.layout)
         if not given.strip():
             raise InputError("the text is empty. Give at least one word.")
         return Source(_numbered(contents, len(given)), conventions={"layout": layout})
     if isinstance(given, PathLike):
-        return _open_path(Path(given), options)
+        return _open_path(Path(given), options, skip)
     if isinstance(given, pl.DataFrame) or is_pandas(given):
         return _table_source(frame_table(given), "frame", options)
     if not isinstance(given, Iterable) or isinstance(given, bytes | dict):
@@ -114,7 +116,7 @@ def _table_source(table: Table, format: str, options: Reading) -> Source:
     )
 
 
-def sniff(path: Path, options: Opening, named: Collection[str]) -> tuple[str, Iterator[str]]:
+def sniff(path: Path, options: Opening, named: Collection[str], skip: Skip = refuse) -> tuple[str, Iterator[str]]:
     """A file's format, and its lines if it is text."""
     suffix = extension(path)
     if suffix in _UNREAD and not options.format:
@@ -122,7 +124,7 @@ def sniff(path: Path, options: Opening, named: Collection[str]) -> tuple[str, It
     format = options.format or EXTENSIONS.get(suffix)
     if format in ("xlsx", "parquet"):
         return format, iter(())
-    lines = read_lines(path, options.encoding)
+    lines = read_lines(path, options.encoding, skip)
     head = list(islice(lines, _SNIFFED_LINES))
     if not any(line.strip() for line in head) and len(head) < _SNIFFED_LINES:
         raise InputError("is empty. Give a file with some text in it.", name_of(path))
@@ -153,6 +155,7 @@ def read_table(
     options: Opening,
     named: Collection[str],
     check: Callable[[Table], object],
+    skip: Skip = refuse,
 ) -> Table:
     file = name_of(path)
     if format in ("xlsx", "parquet"):
@@ -163,19 +166,24 @@ def read_table(
             if format == "parquet"
             else xlsx.read(content, file, options.sheet, named, check)
         )
-    return jsonl.read(lines, file) if format == "jsonl" else delimited.read(lines, file, format, named)
+    if format == "jsonl":
+        return jsonl.read(("" if NOT_TEXT.search(line) else line for line in lines), file, skip)
+    if any(map(NOT_TEXT.search, lines := list(lines))):
+        raise InputError("has lines that cannot be read, so its rows cannot be told apart.", file)
+    return delimited.read(lines, file, format, named)
 
 
-def _open_file(path: Path, options: Reading) -> Source:
+def _open_file(path: Path, options: Reading, skip: Skip) -> Source:
     named = column_names(options)
-    format, lines = sniff(path, options, named)
+    format, lines = sniff(path, options, named, skip)
     file = name_of(path)
     if format in TABLES:
-        return Source((), format, table=read_table(path, format, lines, options, named, lambda t: choose(t, options)))
+        table = read_table(path, format, lines, options, named, lambda table: choose(table, options), skip)
+        return Source((), format, table=table)
     if named:
         raise InputError(f"was read as {format}, which has no columns. For a table add --format csv or tsv.", file)
     if format in corpus.FORMATS:
-        texts = corpus.read(lines, file, format, options.join)
+        texts = corpus.read(lines, file, format, options.join, skip)
         if (first := next(texts, None)) is None:
             raise InputError(f"has no words in the {format} format. Check --format.", file)
         return Source(chain([first], texts), format, {"layout": "sentences", "join": options.join})
@@ -183,19 +191,33 @@ def _open_file(path: Path, options: Reading) -> Source:
     return Source((Text(0, content, file=file) for content in contents), format, {"layout": layout})
 
 
-def _open_path(path: Path, options: Reading) -> Source:
+def _open_path(path: Path, options: Reading, skip: Skip) -> Source:
     is_folder = path != STDIN and path.is_dir()
-    paths = files_in(path) if is_folder else [path]
-    first = _open_file(paths[0], options)
+    paths = filled_files(path)
+
+    def readable() -> Iterator[tuple[Path, Source]]:
+        for each in paths:
+            with skipping(skip if is_folder else refuse):
+                yield each, _open_file(each, options, skip)
+
+    files = readable()
+    model, first = next(files, (path, None))
+    if first is None:
+        raise InputError("has no file that can be read.", path)
 
     def alike() -> Iterator[Source]:
         yield first
-        for other in paths[1:]:
-            source = _open_file(other, options)
-            if (source.table is None, source.is_split) != (first.table is None, first.is_split):
-                message = f"is {source.format}, but {paths[0].name} is {first.format}. Keep one kind in a folder."
-                raise InputError(message, other)
-            yield source
+        for other, source in files:
+            if (source.table is None, source.is_split) == (first.table is None, first.is_split):
+                yield source
+            else:
+                message = f"is {source.format}, but {model.name} is {first.format}. Keep one kind in a folder."
+                skip(InputError(message, other))
+
+    def all_texts() -> Iterator[Text]:
+        for source in alike():
+            with skipping(skip):
+                yield from source.texts
 
     if first.table is not None:
         table = _stacked([source.table for source in alike() if source.table], path) if is_folder else first.table
@@ -203,25 +225,42 @@ def _open_path(path: Path, options: Reading) -> Source:
     by_file = is_folder and first.format == "text" and not options.layout
     sized = first.format == "text" and all(each.is_file() and each.suffix not in (".gz", ".xz") for each in paths)
     size = sum(each.stat().st_size for each in paths) if sized else None
-    texts = _numbered((text for source in alike() for text in source.texts), size, keep_ids=False)
+    texts = _numbered(all_texts(), size, keep_ids=False)
     return Source(
-        texts,
+        texts if skip is refuse else _sound(texts, skip),
         first.format,
         first.conventions | ({"layout": "by file"} if by_file else {}),
         is_folder=is_folder,
     )
 
 
-def files_in(folder: Path) -> list[Path]:
-    found = [path for path in sorted(folder.rglob("*")) if path.is_file()]
-    visible = [
-        path for path in found if not any(part.startswith((".", "~$")) for part in path.relative_to(folder).parts)
-    ]
-    for path in visible:
-        if not path.stat().st_size:
-            log.warning("%s is empty.", path)
-    if not (filled := [path for path in visible if path.stat().st_size]):
-        raise InputError("has no files with text in them.", folder)
+def _sound(texts: Iterable[Text], skip: Skip) -> Iterator[Text]:
+    """Less those with a line that was reported as unreadable, and those that no job would take."""
+    for text in texts:
+        if not any(map(NOT_TEXT.search, getattr(text.origin, "lines", [text.content]))):
+            with skipping(skip):
+                if len(text.content) > LONGEST_WORD:
+                    split_on_whitespace(text)
+                yield text
+
+
+def files_of(path: Path) -> list[Path]:
+    """The file itself, or a folder's visible files."""
+    if path == STDIN or not path.is_dir():
+        return [path]
+    found = [each for each in sorted(path.rglob("*")) if each.is_file()]
+    return [each for each in found if not any(part.startswith((".", "~$")) for part in each.relative_to(path).parts)]
+
+
+def filled_files(path: Path) -> list[Path]:
+    filled = []
+    for each in files_of(path):
+        if each == path or each.stat().st_size:
+            filled.append(each)
+        else:
+            log.warning("%s is empty.", each)
+    if not filled:
+        raise InputError("has no files with text in them.", path)
     return filled
 
 

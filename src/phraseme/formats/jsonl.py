@@ -6,7 +6,7 @@ from typing import IO
 
 import polars as pl
 
-from phraseme.errors import InputError
+from phraseme.errors import InputError, Skip
 from phraseme.formats.table import Table, typed_column
 
 
@@ -17,7 +17,7 @@ def recognises(lines: Sequence[str]) -> bool:
         return False
 
 
-def read(lines: Iterable[str], file: str) -> Table:
+def read(lines: Iterable[str], file: str, skip: Skip) -> Table:
     records, numbers = [], []
     for number, line in enumerate(lines, 1):
         if line.strip():
@@ -28,7 +28,8 @@ def read(lines: Iterable[str], file: str) -> Table:
             except (ValueError, RecursionError):
                 record = None
             if not isinstance(record, dict):
-                raise InputError("is not a whole, valid JSON object. Put one object on each line.", file, number)
+                skip(InputError("is not a whole, valid JSON object. Put one object on each line.", file, number))
+                continue
             records.append(record)
             numbers.append(number)
     names = dict.fromkeys(name for record in records for name in record)

@@ -1,6 +1,6 @@
 """Writing a job's result in the format that the user asked for."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
@@ -29,6 +29,7 @@ class Result:
     tabulate: Callable[[Iterable[Text]], Iterator[pl.DataFrame]]
     values: Callable[[Text], Values] = lambda _: {}  # what a corpus format gets for each word
     marks_expressions: bool = False
+    unreadable: Sequence[InputError] = ()  # what a long run left out; complete once the texts are gone through
 
     @classmethod
     def of_frame(cls, frame: pl.DataFrame, conventions: dict[str, str], table: Table | None = None) -> "Result":

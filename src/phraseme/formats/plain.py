@@ -37,7 +37,9 @@ def _is_hard_wrapped(lines: Sequence[str]) -> bool:
     breaks = unfinished = full = run_on = sentence_ends = 0
     for paragraph in _paragraphs(line.strip() for line in lines):
         width = max(map(len, paragraph))
-        sentence_ends += sum(bool(_SENTENCE_END.search(word)) for line in paragraph for word in line.split())
+        sentence_ends += sum(
+            bool(_SENTENCE_END.search(word)) for line in paragraph for word in line[:_WIDEST_WRAP].split()
+        )
         for line, following in pairwise(paragraph):
             breaks += 1
             if _SENTENCE_END.search(line):

@@ -28,7 +28,9 @@ class Shaped:
 
 def column_names(options: Opening) -> list[str]:
     """The columns that the options name, by which a header can be told from a title."""
-    given = [value for name, value in vars(options).items() if value and name.endswith(("_column", "_by"))]
+    given = [
+        value for name, value in vars(options).items() if value and name.endswith(("_column", "group_by", "order_by"))
+    ]
     return [name for value in given for name in [*listed(value), *([value] if isinstance(value, str) else value)]]
 
 

@@ -4,6 +4,7 @@ import html
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
+from phraseme.errors import Skip, skipping
 from phraseme.formats import blocks
 from phraseme.formats.blocks import Block, Values, cells_of
 from phraseme.text import Text
@@ -22,16 +23,17 @@ def recognises(lines: Sequence[str]) -> bool:
     return bool(words) and bool(_TAG.match(filled[0])) and sum(" " in word for word in words) < len(words) / 10
 
 
-def read(lines: Iterable[str], file: str, join: Join, _format: str) -> Iterator[Text]:
+def read(lines: Iterable[str], file: str, join: Join, _format: str, skip: Skip) -> Iterator[Text]:
     raw: list[str] = []
     word_lines: list[int] = []
     spaces: list[bool] = []
     columns: tuple[str, ...] = ()
     first, glued, has_glue, has_sentences = 1, False, False, False
 
-    def finish() -> Text:
+    def finish() -> Iterator[Text]:
         block = Block("vrt", first, tuple(raw), tuple(word_lines), columns)
-        return _sentence(block, spaces if has_glue else None, file, join)
+        with skipping(skip):
+            yield _sentence(block, spaces if has_glue else None, file, join)
 
     for line in lines:
         tag = _TAG.match(line)
@@ -41,7 +43,7 @@ def read(lines: Iterable[str], file: str, join: Join, _format: str) -> Iterator[
             # A file with no sentence tags is cut after its full stops.
             stopped = not has_sentences and cells_of(raw[word_lines[-1]])[0] in _SENTENCE_ENDS
             if name in _BOUNDARIES or (stopped and line[0].isalnum()) or not (has_sentences or line.strip()):
-                yield finish()
+                yield from finish()
                 first += len(raw)
                 raw, word_lines, spaces = [], [], []
         if declared := _DECLARATION.match(line):
@@ -53,7 +55,7 @@ def read(lines: Iterable[str], file: str, join: Join, _format: str) -> Iterator[
             spaces.append(not glued)
             glued = False
         raw.append(line)
-    yield finish()
+    yield from finish()
 
 
 def _sentence(block: Block, spaces: list[bool] | None, file: str, join: Join) -> Text:

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 from phraseme.identification.categories import CONTRACTED_VERBS, VERBAL
-from phraseme.identification.lexicon import LIGHT_VERBS, shipped
+from phraseme.identification.lexicon import shipped
 from phraseme.text import Expression, Text
-from phraseme.text.inflection import POSSESSIVE, POSSESSIVES, REFLEXIVES, fold, lemma, plain, verb_bases
+from phraseme.text.english import ARTICLES, LIGHT_VERBS, POSSESSIVES, REFLEXIVES
+from phraseme.text.inflection import POSSESSIVE, fold, lemma, plain, verb_bases
 
 
 def citation_form(text: Text, expression: Expression, language: str) -> str:
@@ -42,7 +43,7 @@ def _uninflected_verb(forms: list[str], category: str | None) -> list[str]:
     if category == "light-verb":
         if lemma(forms[-1]) in LIGHT_VERBS:  # "the decisions that we made"
             forms = [forms[-1], *forms[:-1]]
-        forms = _singular([form for form in forms if form not in ("a", "an", "the")])
+        forms = _singular([form for form in forms if form not in ARTICLES])
     bases = verb_bases(forms[0])
     listed = [base for base in reversed(bases) if shipped().entries_of(_joined([base, *forms[1:]]))]
     usual = lemma(forms[0])

@@ -6,35 +6,19 @@ from functools import cache
 from itertools import starmap
 from typing import Literal, NamedTuple
 
-from phraseme.text.inflection import POSSESSIVE, POSSESSIVES, fold, readings, verb_bases, wordlist
+from phraseme.text.english import ARTICLES, LIGHT_VERBS, PARTICLES, POSSESSIVES
+from phraseme.text.inflection import POSSESSIVE, fold, readings, verb_bases, wordlist
 from phraseme.text.splitting import word_forms
 
 Gaps = Literal["verbal", "any", "none"]
 
 LONGEST_GAP = 4
-LIGHT_VERBS = frozenset({"do", "give", "have", "keep", "lose", "make", "pay", "take"})
 _SLOT = "<object>"
 _SIMPLE = re.compile(r"[a-z]+(?:[ -][a-z]+)*")
 _OWNER = re.compile(r"\b(?:one|someone|somebody|sb) 's\b")
 _OBJECTS = frozenset({"someone", "somebody", "something", "sb", "sth"})
-_ARTICLES = frozenset({"a", "an", "the"})
-_DETERMINERS = _ARTICLES | POSSESSIVES | {POSSESSIVE}
-_PARTICLES = frozenset(
-    "about across along apart around aside away back behind by down forth forward in into off on out over round "  # noqa: SIM905
-    "through to together under up".split()
-)
-_NEVER_IN_GAP = (_PARTICLES - {"back"}) | {
-    "and",
-    "or",
-    "but",
-    "if",
-    "when",
-    "because",
-    "at",
-    "for",
-    "from",
-    "with",
-}
+_DETERMINERS = ARTICLES | POSSESSIVES | {POSSESSIVE}
+_NEVER_IN_GAP = (PARTICLES - {"back"}) | {"and", "or", "but", "if", "when", "because", "at", "for", "from", "with"}
 
 
 class Entry(NamedTuple):
@@ -116,9 +100,9 @@ class Lexicon:
             if longer not in self._entries and longer not in self._beginnings:
                 continue
             if taken and at > taken[-1] + 1 and gaps == "verbal" and not key.endswith(_SLOT):
-                before_noun = len(taken) == 1 and reading not in _PARTICLES and reading not in _DETERMINERS
+                before_noun = len(taken) == 1 and reading not in PARTICLES and reading not in _DETERMINERS
                 bare |= before_noun and key.strip() not in LIGHT_VERBS
-                if before_noun and any(unit.form in _ARTICLES for unit in units[taken[-1] + 1 : at]):
+                if before_noun and any(unit.form in ARTICLES for unit in units[taken[-1] + 1 : at]):
                     continue
             if longer in self._entries:
                 yield longer, members, bare
@@ -138,7 +122,7 @@ def _steps(units: Sequence[_Unit], taken: tuple[int, ...], gaps: Gaps) -> Iterat
     if longest is None:
         first = units[taken[0]].form
         verb = bool(verb_bases(first))
-        modified = not _DETERMINERS.isdisjoint(units[last].readings) and (verb or first in _PARTICLES)
+        modified = not _DETERMINERS.isdisjoint(units[last].readings) and (verb or first in PARTICLES)
         longest = LONGEST_GAP if verb and len(taken) == 1 else 2 if modified else 0
     for step in range(last + 1, min(last + 2 + min(longest, LONGEST_GAP), len(units))):
         yield step

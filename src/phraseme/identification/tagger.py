@@ -80,7 +80,7 @@ class Tagger:
                     members,
                     category=self._category(analysis, forms, members),
                     confidence=float(confidence),
-                    idiomatic=self.idiomatic(analysis, members),
+                    idiomatic=self.idiomatic(analysis.idiomatic, members),
                 )
             )
         return found
@@ -92,10 +92,10 @@ class Tagger:
             ranked = plausible(ranked, forms, members)
         return ranked[0] if ranked else None
 
-    def idiomatic(self, analysis: Analysis, members: Sequence[int]) -> float | None:
+    def idiomatic(self, logits: NDArray[np.float32], members: Sequence[int]) -> float | None:
         if "usage" not in self.settings.tasks:
             return None
-        return float(calibrated(analysis.idiomatic[list(members)].mean(), self.settings.idiomatic_calibration))
+        return float(calibrated(logits[list(members)].mean(), self.settings.idiomatic_calibration))
 
 
 def chains(links: NDArray[np.float32], threshold: float) -> list[tuple[int, ...]]:

@@ -14,5 +14,5 @@ def with_usage(tagger: Tagger, texts: Iterable[Text]) -> Iterator[Text]:
         for expression in text.expressions:
             span = text.sentence_of(expression.members[0])
             members = [member - span.start for member in expression.members if member in span]
-            judged.append(replace(expression, idiomatic=tagger.idiomatic(analysis_of[span], members)))
+            judged.append(replace(expression, idiomatic=tagger.idiomatic(analysis_of[span].idiomatic, members)))
         yield replace(text, expressions=tuple(judged))

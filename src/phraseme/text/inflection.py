@@ -7,11 +7,10 @@ from importlib.resources import files
 from typing import Any
 
 from phraseme.errors import InputError
+from phraseme.text.english import POSSESSIVES, REFLEXIVES
 from phraseme.text.objects import tidy
 
 POSSESSIVE = "one's"
-POSSESSIVES = frozenset({"my", "your", "his", "her", "its", "our", "their"})
-REFLEXIVES = frozenset({"myself", "yourself", "himself", "herself", "itself", "ourselves", "yourselves", "themselves"})
 _VERB_ENDINGS = (
     ("ies", "y"),
     ("ied", "y"),

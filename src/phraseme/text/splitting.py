@@ -1,6 +1,7 @@
 """Words and sentences of running text, with exact offsets. Text that is already split keeps its words."""
 
 from bisect import bisect_left
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 
@@ -18,7 +19,8 @@ _CLITIC = rf"(?:n['’]t|['’](?:s|re|ve|ll|d|m))(?!{_LETTER})"
 _UNSPACED = regex.compile(r"[^\s\x1c-\x1f]+")
 # The conventions of the English treebanks, on which the tagger was trained.
 _LINGUISTIC = regex.compile(
-    rf"""(?:https?://|www\.)\S*[\w/]
+    rf"""(?-i:[A-Za-z]++)(?=[ ,])  # most words, and quickly
+    | (?:https?://|www\.)\S*[\w/]
     | [\w.+-]{{1,64}}@\w[\w-]*(?:\.[\w-]+)+
     | [@\#]\p{{L}}\w*
     | (?:\p{{L}}\.){{2,}}
@@ -32,7 +34,7 @@ _LINGUISTIC = regex.compile(
     regex.VERBOSE | regex.IGNORECASE,
 )
 # sentencex never splits inside quotes or brackets, and splits at every line break: hide these from it.
-_HIDDEN = regex.compile(r"""[\s"“”„«»‘]|(?<=[.!?])[)\]'’]|\((?=[^()]{0,300}[.!?]\))|(?<!\S)'""")
+_HIDDEN = regex.compile(r"""[^\S ]|["“”„«»‘]|(?<=[.!?])[)\]'’]|\((?=[^()]{0,300}[.!?]\))|(?<!\S)'""")
 
 
 def _with_words(text: Text, pattern: "regex.Pattern[str]") -> Text:
@@ -58,9 +60,18 @@ def split_words(text: Text) -> Text:
     return _with_words(text, _LINGUISTIC)
 
 
+def word_spans(phrase: str) -> Iterator[tuple[int, int]]:
+    return (match.span() for match in _LINGUISTIC.finditer(phrase))
+
+
 def word_forms(phrase: str) -> list[str]:
     forms: list[str] = _LINGUISTIC.findall(phrase)
     return forms
+
+
+def sentence_starts(content: str, language: str) -> list[int]:
+    """Offsets. A quotation mark at a sentence's edge may fall on either side."""
+    return [each["start_index"] for each in sentencex.get_sentence_boundaries(language, _HIDDEN.sub(" ", content))]
 
 
 def split_sentences(text: Text, language: str = "en") -> Text:
@@ -69,8 +80,8 @@ def split_sentences(text: Text, language: str = "en") -> Text:
         return text
     words = text.words
     firsts = {0, len(words)}
-    for sentence in sentencex.get_sentence_boundaries(language, _HIDDEN.sub(" ", text.content)):
-        first = bisect_left(words, sentence["start_index"] + 1, key=lambda word: word.end)
+    for start in sentence_starts(text.content, language):
+        first = bisect_left(words, start + 1, key=lambda word: word.end)
         while 0 < first < len(words) and _opens(words[first - 1], words[first].start):
             first -= 1
         # “Go!” he cried.

@@ -1,0 +1,1 @@
+"""The expressions of a whole corpus: counted, sampled, examined and ranked."""

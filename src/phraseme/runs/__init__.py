@@ -1,0 +1,1 @@
+"""Long work, cut into shards that are kept and may be shared out."""
