@@ -1,6 +1,8 @@
 import csv
 import io
+import itertools
 import os
+import random
 from pathlib import Path
 
 import pytest
@@ -55,6 +57,19 @@ def write(tmp_path):
         return path
 
     return write
+
+
+@pytest.fixture(scope="session")
+def prose():
+    """Lines of made-up words, with Zipf's skew, which no lemma list knows."""
+
+    def prose(lines, seed=0):
+        chance = random.Random(seed)
+        words = ["".join(parts) + "q" for parts in itertools.product("bdkmz", "aiou", "fnrx")]
+        weights = [1 / rank for rank in range(1, len(words) + 1)]
+        return [" ".join(chance.choices(words, weights, k=chance.randint(1, 25))) for _ in range(lines)]
+
+    return prose
 
 
 @pytest.fixture(scope="session")

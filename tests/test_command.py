@@ -45,7 +45,8 @@ def test_bad_arguments_get_one_message(cli, write, tmp_path):
     assert "no device" in cli.error("surprisal", path, "--device", "abacus")
     assert "cannot be loaded" in cli.error("surprisal", path, "--model", tmp_path)
     assert "would be lost" in cli.error("surprisal", path, "-o", path)
-    assert "names no format" in cli.error("surprisal", path, "-o", tmp_path / "a.png")
+    assert "names no format" in cli.error("surprisal", path, "-o", tmp_path / "a.gif")
+    assert "only surprisal and slope" in cli.error("find", path, "-o", tmp_path / "a.png")
     assert "cannot be written" in cli.error("surprisal", path, "-o", tmp_path / "no" / "a.tsv")
     with pytest.raises(phraseme.InputError, match="Choose from bits, nats"):
         phraseme.surprisal("Fine.", unit="bytes")
@@ -114,9 +115,8 @@ def test_help_imports_nothing_heavy():
     assert subprocess.check_output([sys.executable, "-c", code], text=True).endswith("set()\n")
 
 
-LAYERS = (
-    "cli studies api report idiomaticity lexicalisation identification predictability evaluation engine formats text"
-)
+LAYERS = """cli studies api report discovery runs idiomaticity lexicalisation identification predictability evaluation
+engine formats text"""
 
 
 def test_imports_point_down():
@@ -125,6 +125,7 @@ def test_imports_point_down():
         own = path.relative_to(root).parts[0]
         for node in ast.walk(ast.parse(path.read_text())):
             if isinstance(node, ast.ImportFrom | ast.Import):
+                assert own in layers, path
                 package, *inner = (getattr(node, "module", None) or node.names[0].name).split(".")
                 assert package != "torch" or own not in ("formats", "text"), path
                 if package == "phraseme" and inner and inner[0] in layers:

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from phraseme.api.slope import iter_slope, slope
     from phraseme.api.surprisal import iter_surprisal, surprisal
     from phraseme.api.usage import iter_usage, usage
+    from phraseme.api.view import view
 
 __all__ = [
     "Expression",
@@ -39,6 +40,7 @@ __all__ = [
     "slope",
     "surprisal",
     "usage",
+    "view",
 ]
 
 

@@ -113,7 +113,12 @@ class Sharding(Options):
 
 
 @dataclass(frozen=True, kw_only=True)
-class SurprisalOptions(Sharding, Scoring):
+class Drawing(Options):
+    condition_column: str | None = option(None, "The column of conditions, for a figure.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class SurprisalOptions(Sharding, Drawing, Scoring):
     predictors: Names = option((), "More columns.", Predictor)
     lags: int = option(0, "Add the values of this many words before, up to 3.")
     subwords: bool = option(False, "Give a row for each of the model's tokens.")
@@ -160,7 +165,7 @@ class Locating(Reading):
 
 
 @dataclass(frozen=True, kw_only=True)
-class SlopeOptions(Locating, Scoring):
+class SlopeOptions(Drawing, Locating, Scoring):
     measures: Names = option((), "More columns.", Measure)
 
 

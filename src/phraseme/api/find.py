@@ -49,7 +49,7 @@ def run(input: Input, options: FindOptions) -> Result:
     )
 
 
-def prepare(options: FindOptions) -> Annotator:
+def prepare(options: FindOptions, every_word: bool = False) -> Annotator:
     conventions: dict[str, str] = {}
     lexicon = tagger = None
     categories = set[str]()
@@ -82,7 +82,7 @@ def prepare(options: FindOptions) -> Annotator:
     scorer = Scorer(options, "sentence")
     return Annotator(
         conventions | scorer.conventions,
-        lambda texts: map(measures.with_slopes, scorer.score(find_in(texts), measures.members)),
+        lambda texts: map(measures.with_slopes, scorer.score(find_in(texts), None if every_word else measures.members)),
     )
 
 

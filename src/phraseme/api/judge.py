@@ -36,6 +36,7 @@ _SHOWN = (
     "resemblance_moby",
     "resemblance_webster",
 )
+_ROLES = ("expression", "definition", "hypernym")
 _LONGEST_EXPRESSION = 1000  # characters
 
 
@@ -64,13 +65,17 @@ def table_of(given: Any, options: Candidates) -> Table | None:
     )
 
 
+def _columns(table: Table, options: Candidates) -> dict[str, str]:
+    columns = {role: table.optional(role, getattr(options, f"{role}_column")) for role in _ROLES[1:]}
+    found = {role: name for role, name in columns.items() if name}
+    return {"expression": table.required("expression", options.expression_column), **found}
+
+
 def candidates_of(table: Table, options: Candidates) -> list[Candidate]:
-    columns = [
-        table.required("expression", options.expression_column),
-        table.optional("definition", options.definition_column),
-        table.optional("hypernym", options.hypernym_column),
+    columns = _columns(table, options)
+    cells = [
+        table.strings(columns[role]).to_list() if role in columns else [""] * table.frame.height for role in _ROLES
     ]
-    cells = [table.strings(name).to_list() if name else [""] * table.frame.height for name in columns]
     return [Candidate.tidied(*row) for row in zip(*cells, strict=True)]
 
 
@@ -124,7 +129,11 @@ def _kept(docket: Docket) -> Iterable[Candidate]:
     return progress.track(kept, "Judging")
 
 
-def run(docket: Docket, options: JudgeOptions) -> Result:
+def run(input: Input | None, options: JudgeOptions) -> Result:
+    return decide(open_docket(input, options), options)
+
+
+def decide(docket: Docket, options: JudgeOptions) -> Result:
     model, docket, dictionaries = _prepared(docket, options)
     judgements = model.judge(_kept(docket), dictionaries)
     records = [
@@ -154,7 +163,8 @@ def run(docket: Docket, options: JudgeOptions) -> Result:
         "dictionary": ",".join(dictionaries.names) if dictionaries else "none",
         "threshold": str(options.threshold),
     }
-    return Result.of_frame(frame, conventions, docket.table)
+    roles = _columns(docket.table, options) if docket.table else {name: name for name in _ROLES if name in docket.own}
+    return replace(Result.of_frame(frame, conventions, docket.table), roles=roles)
 
 
 def _record(judgement: "Judgement", dictionaries: Dictionaries | None, threshold: float) -> dict[str, Any]:
@@ -175,8 +185,7 @@ def doubts(frames: Iterable[pl.DataFrame]) -> dict[str, float]:
 
 def judge(input: Input | None = None, /, **options: Any) -> Any:
     """Does this expression deserve an entry? One row per sense."""
-    chosen = JudgeOptions(**options)
-    return as_frame(run(open_docket(input, chosen), chosen), input)
+    return as_frame(run(input, JudgeOptions(**options)), input)
 
 
 def iter_judge(input: Input | None = None, /, **options: Any) -> Iterator["Judgement"]:

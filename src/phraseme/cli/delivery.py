@@ -24,29 +24,29 @@ def the_input(path: Paths | None, text: str | None) -> Paths | str:
     raise InputError("give one input: a file, a folder, - for standard input, or --text.")
 
 
-def protect(output: Path | None, *inputs: object) -> None:
-    for each in inputs:
-        if output and isinstance(each, Path) and each.exists() and output.exists() and output.samefile(each):
-            raise InputError("is an input too, and would be lost. Write to another file.", output)
-
-
-def deliver(start: Callable[[], "Result"], output: Path | None, to: str | None, inputs: list[Any]) -> None:
+def deliver(
+    job: str, start: Callable[[], "Result"], options: object, output: Path | None, to: str | None, inputs: list[Any]
+) -> None:
     from phraseme.formats import outputs
     from phraseme.formats.files import STDIN, write_bytes
-    from phraseme.report import terminal
+    from phraseme.report import writing
 
-    protect(output, *inputs)
     output = None if output == STDIN else output
-    result = start()
-    format = outputs.output_format(output, to, result.source.format)
-    if output is None and sys.stdout.isatty() and to is None:
-        show(terminal.highlighted(result.texts) if result.marks_expressions else terminal.tables(result.frames(True)))
-    elif output is None and format in ("xlsx", "parquet") and sys.stdout.isatty():
-        raise InputError(f"{format} cannot be shown in a terminal. Add -o FILE.")
-    else:
-        with write_bytes(output) if output else nullcontext(sys.stdout.buffer) as stream:
-            outputs.write(result, stream, format)
+    picture = writing.format_of(job, output, to)
+    if job in ("judge", "discover") and not picture:
+        outputs.output_format(output, to, "frame")  # these do their work before there is a result
+    with write_bytes(output, unless=inputs) if output else nullcontext(sys.stdout.buffer) as stream:
+        result = start()
+        format = picture or outputs.output_format(output, to, result.source.format)
+        if output or not sys.stdout.isatty() or to not in (None, "xlsx", "parquet", "png", "pdf"):
+            writing.write(job, result, stream, format, options)
             stream.flush()
+        elif to:
+            raise InputError(f"{format} cannot be shown in a terminal. Add -o FILE.")
+        else:
+            from phraseme.report import terminal
+
+            show(terminal.view(job, result))
     say(result.signature)
     if result.unreadable:
         say(f"phraseme: parts of the input that could not be read, and are left out: {len(result.unreadable):,}.")

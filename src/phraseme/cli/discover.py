@@ -23,4 +23,11 @@ def discover(
     from phraseme.api.discover import run
 
     given = the_input(paths or None, text)
-    deliver(lambda: run(given, options), output, to, [*(paths or ()), *map(Path, listed(options.not_in))])
+    deliver(
+        "discover",
+        lambda: run(given, options),
+        options,
+        output,
+        to,
+        [*(paths or ()), *map(Path, listed(options.not_in))],
+    )

@@ -23,4 +23,11 @@ def evaluate(
     from phraseme.formats.outputs import Result
 
     conventions = {"bootstrap": str(options.samples), "seed": str(options.seed)}
-    deliver(lambda: Result.of_frame(run(gold, predicted, options), conventions), output, None, [gold, predicted])
+    deliver(
+        "evaluate",
+        lambda: Result.of_frame(run(gold, predicted, options), conventions),
+        options,
+        output,
+        None,
+        [gold, predicted],
+    )

@@ -12,7 +12,9 @@ from phraseme.cli.console import reporting
 from phraseme.options import CorpusFormat, Names, TableFormat, literal_values
 
 Output = Annotated[Path | None, typer.Option("--output", "-o", help="A file to write. Its extension picks the format.")]
-To = Annotated[Literal[TableFormat, CorpusFormat] | None, typer.Option(help="The output's format.")]
+To = Annotated[
+    Literal[TableFormat, CorpusFormat, "html", "svg", "png", "pdf"] | None, typer.Option(help="The output's format.")
+]
 
 
 def command(body: Callable[..., None]) -> Callable[..., None]:

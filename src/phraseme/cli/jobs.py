@@ -22,7 +22,7 @@ def _job(name: str, kind: type[Options], question: str) -> Callable[..., None]:
         given = the_input(path, text)
         lexicon = getattr(options, "lexicon", None)
         run = import_module(f"phraseme.api.{name}").run
-        deliver(lambda: run(given, options), output, to, [given, lexicon and Path(lexicon)])
+        deliver(name, lambda: run(given, options), options, output, to, [given, lexicon and Path(lexicon)])
 
     body.__name__, body.__doc__, body.__annotations__["options"] = name, question, kind
     return command(body)

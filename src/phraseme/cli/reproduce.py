@@ -17,7 +17,7 @@ Folder = Annotated[Path, typer.Option("--output", "-o", help="The folder for the
 def _prepare(folder: Path) -> None:
     from phraseme.formats.files import make_folder
 
-    require_extra("studies", "a reproduction", "matplotlib", "pygam", "sklearn", "statsmodels")
+    require_extra("studies", "a reproduction", "pygam", "sklearn", "statsmodels")
     make_folder(folder)
 
 

@@ -10,6 +10,7 @@ import polars as pl
 from phraseme.discovery import association
 from phraseme.discovery.keys import Keys
 from phraseme.discovery.sentences import spans_of
+from phraseme.evaluation.bootstrap import student
 from phraseme.identification.categories import VERBAL
 from phraseme.text.objects import tidy
 
@@ -94,19 +95,13 @@ def with_groups(types: pl.DataFrame, counts: pl.DataFrame, sizes: Mapping[str | 
 
 def with_evidence(types: pl.DataFrame, evidence: pl.DataFrame, unit: str) -> pl.DataFrame:
     slope, count = pl.col("slope"), pl.col("slopes")
-    margin = _student(count - 1) * pl.col("slope_spread") / count.sqrt()
+    quantiles = {size: student(size - 1) for size in evidence["slopes"].unique() if size > 1}
+    margin = (
+        count.replace_strict(quantiles, default=None, return_dtype=pl.Float64) * pl.col("slope_spread") / count.sqrt()
+    )
     return types.join(evidence, on="key").with_columns(
         expression=pl.when(pl.col("category").is_in(VERBAL)).then("lemma").otherwise("expression"),
         slope_low=slope - margin,
         slope_high=slope + margin,
         slope_bits=slope / (1 if unit == "bits" else math.log(2)),
     )
-
-
-def _student(freedom: pl.Expr) -> pl.Expr:
-    """The 97.5th percentile of Student's t: exact for 1 and 2 degrees of freedom, then Fisher's series, within 0.1%."""
-    series = sum(
-        term / freedom.cast(pl.Float64) ** power
-        for power, term in enumerate((1.95996, 2.37227, 2.8225, 2.55585, 1.58953))
-    )
-    return pl.when(freedom == 1).then(12.7062).when(freedom == 2).then(4.30265).otherwise(series)

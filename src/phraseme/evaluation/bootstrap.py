@@ -51,3 +51,9 @@ def mean_estimate(values: ArrayLike, groups: Sequence[Hashable]) -> Estimate:
 def f1_estimate(by_sentence: Sequence[Counts], samples: int = 1000, seed: int = 0) -> Estimate:
     counts = np.array(by_sentence)
     return bootstrap(lambda rows: Counts(*counts[rows].sum(0)).f1, range(len(counts)), samples, seed)
+
+
+def student(freedom: int) -> float:
+    """The 97.5th percentile of Student's t: exact for 1 and 2 degrees of freedom, then Fisher's series, within 0.2%."""
+    series = (1.95996, 2.37227, 2.8225, 2.55585, 1.58953)
+    return {1: 12.7062, 2: 4.30265}.get(freedom) or sum(term / freedom**power for power, term in enumerate(series))

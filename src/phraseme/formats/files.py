@@ -7,7 +7,7 @@ import os
 import re
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
@@ -95,8 +95,18 @@ def atomic_path(path: Path) -> Iterator[Path]:
             draft.unlink()
 
 
+def protect(output: Path, inputs: Iterable[object]) -> None:
+    """Refuse to write over one of these, or over a file in one of these folders."""
+    for each in inputs if output.is_file() else ():
+        if isinstance(each, list | tuple):
+            protect(output, each)
+        elif isinstance(each, Path) and each.exists() and any(map(each.samefile, (output, *output.resolve().parents))):
+            raise InputError("is an input too, and would be lost. Write to another file.", output)
+
+
 @contextmanager
-def write_bytes(path: Path) -> Iterator[IO[bytes]]:
+def write_bytes(path: Path, unless: Iterable[object] = ()) -> Iterator[IO[bytes]]:
+    protect(path, unless)
     with atomic_path(path) as draft, _OPENERS.get(path.suffix.lower(), open)(draft, "wb") as stream:
         yield stream
 

@@ -1,7 +1,7 @@
 """Writing a job's result in the format that the user asked for."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO
 
@@ -29,6 +29,7 @@ class Result:
     tabulate: Callable[[Iterable[Text]], Iterator[pl.DataFrame]]
     values: Callable[[Text], Values] = lambda _: {}  # what a corpus format gets for each word
     marks_expressions: bool = False
+    roles: dict[str, str] = field(default_factory=dict)  # the columns that hold a judge's input
     unreadable: Sequence[InputError] = ()  # what a long run left out; complete once the texts are gone through
 
     @classmethod
@@ -70,7 +71,7 @@ def output_format(path: Path | None, to: str | None, input_format: str) -> str:
     if format in TABLES or format in corpus.FORMATS:
         return str(format)
     if path and extension(path) not in ("", "txt", "out"):
-        known = ", ".join(f".{name}" for name in (*TABLES, "conllu", "cupt", "dimsum", "vrt"))
+        known = ", ".join(f".{name}" for name in (*TABLES, "conllu", "cupt", "dimsum", "vrt", "html"))
         raise InputError(f"its extension names no format. Use one of {known}, or --to.", path)
     return "tsv"
 

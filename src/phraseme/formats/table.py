@@ -41,6 +41,7 @@ USUAL = {
     "definition": ("definition", "gloss"),
     "hypernym": ("hypernym", "hypernyms"),
     "category": ("category",),
+    "condition": ("condition", "cond"),
     "label": ("label", "class", "idiomatic", "usage", "lexicalised", "lexicalized"),
 }
 REGION_COLUMN = re.compile(r"(?:region|reg|r)(\d+)")

@@ -9,10 +9,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import jinja2
-
 from phraseme.evaluation.bootstrap import Estimate
 from phraseme.formats.files import write_bytes
+from phraseme.report.page import template
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 BLUE, ORANGE, GREY = "#0072B2", "#E69F00", "#777777"
@@ -66,8 +65,7 @@ class Report:
         self._parts.append({"kind": "figure", "caption": caption, "image": image})
 
     def save(self) -> Path:
-        templates = jinja2.Environment(loader=jinja2.PackageLoader("phraseme.report"), autoescape=True)
-        page = templates.get_template("study.html").render(
+        page = template("study.html").render(
             title=self._title, parts=self._parts, signatures=self.results["signatures"]
         )
         results = json.dumps(self.results, indent=1, ensure_ascii=False, allow_nan=False)

@@ -11,16 +11,30 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text as Styled
 
+from phraseme.formats.outputs import Result
 from phraseme.text import Text
 from phraseme.text.objects import spell
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _COLOURS = ("cyan", "yellow", "magenta", "green")
 _MOST_ROWS = 2000
+# All the columns of an inventory would not fit.
+_OF_TYPES = ("expression", "score", "frequency", "npmi", "category", "slope", "idiomatic", "typical_of")
 
 
 def harmless(text: str) -> str:
     return _CONTROL.sub(lambda match: " " if match[0].isspace() else "\ufffd", text)
+
+
+def view(job: str, result: Result) -> Iterator[RenderableType]:
+    if result.marks_expressions:
+        return highlighted(result.texts)
+    frames = result.frames(one_type=True)
+    return tables(
+        (frame.select(pl.selectors.by_name(_OF_TYPES, require_all=False)) for frame in frames)
+        if job == "discover"
+        else frames
+    )
 
 
 def highlighted(texts: Iterable[Text]) -> Iterator[RenderableType]:
