@@ -25,7 +25,8 @@ _STORED = ("tagger", "lexicon")  # the options that may name the user's own file
 )
 def make_component(nlp: Language, name: str, spans_key: str, surprisal: bool, options: dict[str, Any]) -> "Component":
     """`options` are those of `phraseme.find`."""
-    chosen = FindOptions(**{"language": nlp.lang or "en"} | options)
+    options = {"language": nlp.lang or "en", **options}
+    chosen = FindOptions(**options)
     if chosen.run_dir or chosen.workers or chosen.scheduler:
         raise InputError("in a pipeline spaCy shares out the work: use nlp.pipe(n_process=...).")
     return Component(spans_key, surprisal, chosen)

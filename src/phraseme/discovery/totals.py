@@ -60,7 +60,7 @@ class Totals:
     def profiles(self) -> pl.DataFrame:
         """Each surveyed type's usual spelling, its spread over the documents, and its commonest neighbours."""
         # An uninflected first word is the better citation form, unless it is rare.
-        weight = "frequency * if(starts_with(lower(value), split_part(key, ' ', 1) || ' '), 9, 1)"
+        weight = "frequency * if(starts_with(replace(lower(value), '-', ' '), split_part(key, ' ', 1) || ' '), 9, 1)"
         return self.frame(f"""
             with summed as (select key, facet, value, sum(frequency)::bigint as frequency from facets group by all),
             shares as (
