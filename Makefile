@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test benchmark
+.PHONY: demo test benchmark peers
 
 demo: .venv/installed
 	$(BIN)/phraseme find examples/harbour.txt
@@ -12,15 +12,17 @@ test: .venv/installed
 	$(BIN)/mypy
 	$(BIN)/pytest
 
-benchmark: .venv/installed .venv-peers/installed
-	$(BIN)/python benchmarks/speed.py --peers .venv-peers/bin/python
+benchmark: .venv/installed peers
+	$(BIN)/python benchmarks/speed.py
+
+peers: .venv-peers/installed .venv-remerge/installed
 
 .venv/installed: pyproject.toml constraints.txt
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet -c constraints.txt -e '.[dev]'
 	touch $@
 
-.venv-peers/installed: benchmarks/peers.txt
-	test -x .venv-peers/bin/python || $(PYTHON) -m venv .venv-peers
-	.venv-peers/bin/pip install --quiet -r benchmarks/peers.txt
+.venv-%/installed: benchmarks/%.txt
+	test -x $(@D)/bin/python || $(PYTHON) -m venv $(@D)
+	$(@D)/bin/pip install --quiet -r $<
 	touch $@

@@ -9,12 +9,12 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from measuring import DATA, PHRASEME, addresses, measure
+from measuring import DATA, HERE, PEERS, PHRASEME, REMERGE, addresses, measure
 
-PEERS = Path(__file__).with_name("discovery_peers.py")
+SCRIPT = HERE / "discovery_peers.py"
 
 
-def quality(folder, options):
+def quality(folder):
     import polars as pl
     import simplemma
 
@@ -42,8 +42,8 @@ def quality(folder, options):
         )["expression"]
     ranks["phraseme's rows, shuffled"] = types["expression"].shuffle(0)
     ranks["phraseme --counts-only --not-in wordnet"] = ours("--counts-only", "--not-in", "wordnet")["expression"]
-    for python, job in ((options.peers, "nltk"), (options.peers, "gensim"), (options.remerge, "remerge")):
-        ranks |= json.loads(subprocess.check_output([python, PEERS, job, corpus]))
+    for python, job in ((PEERS, "nltk"), (PEERS, "gensim"), (REMERGE, "remerge")):
+        ranks |= json.loads(subprocess.check_output([python, SCRIPT, job, corpus]))
     print("| Ranking | Share of the top 500 in the lists |\n|---|---|")
     for name, ranked in ranks.items():
         top = list(dict.fromkeys(map(normal, ranked)))[:500]
@@ -54,7 +54,7 @@ def row(name, *command):
     print("| {} | {:.1f} | {:.2f} |".format(name, *measure(*command)), flush=True)
 
 
-def counting(folder, options):
+def counting(folder):
     for size in (2, 4):
         row(
             f"phraseme, up to {size} words",
@@ -64,14 +64,14 @@ def counting(folder, options):
             "--counts-only",
             f"--max-words={size}",
         )
-        row(f"NLTK, up to {size} words", options.peers, PEERS, f"nltk_up_to_{size}", folder / "all.txt")
+        row(f"NLTK, up to {size} words", PEERS, SCRIPT, f"nltk_up_to_{size}", folder / "all.txt")
 
 
-def default(folder, _options):
+def default(folder):
     row("All the addresses, by default", PHRASEME, "discover", folder / "all.txt")
 
 
-def scale(folder, _options):
+def scale(folder):
     """Each copy of the addresses has a tenth of its words replaced, half by new ones, so that types keep coming."""
     chance, lines = random.Random(0), [line.split() for line in addresses()]
     with (folder / "large.txt").open("w") as stream:
@@ -91,11 +91,9 @@ LETTERS = str.maketrans("01234567", "aeioklmt")
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--peers", default=".venv-peers/bin/python")
-    parser.add_argument("--remerge", default=".venv-remerge/bin/python")
     parser.add_argument("--only", nargs="+", default=["counting", "default", "scale", "quality"])
     chosen = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         Path(scratch, "all.txt").write_text("\n".join(addresses()))
         for part in chosen.only:
-            globals()[part](Path(scratch), chosen)
+            globals()[part](Path(scratch))

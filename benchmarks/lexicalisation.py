@@ -1,13 +1,9 @@
-"""The judge and the reproduction's training beside sentence-transformers. Needs a quiet machine and PHRASEME_DATA.
-
-python benchmarks/lexicalisation.py .venv-peers/bin/python
-"""
+"""The judge and the reproduction's training beside sentence-transformers. Needs a quiet machine and PHRASEME_DATA."""
 
 import random
-import sys
 
 import polars as pl
-from speed import Peer, seconds
+from measuring import Side, seconds
 
 import phraseme
 from phraseme.evaluation.datasets import fetch
@@ -43,8 +39,8 @@ def main(peer):
     phraseme.judge(table[:5])
     ours, theirs = seconds(lambda: phraseme.judge(table)), peer.seconds("predict", pairs=pairs(senses))
     print(f"| Judging, senses a second | {SENSES / ours:.0f} | {SENSES / theirs:.0f} | {theirs / ours:.1f}× |")
-    peer.process.communicate()
+    peer.close()
 
 
 if __name__ == "__main__":
-    main(Peer(sys.argv[1]))
+    main(Side())

@@ -1,14 +1,12 @@
-"""The peers' side of the benchmark. Runs in their environment: a job on each line in, its seconds out."""
+"""The peers' side of the benchmark. It runs in their environment."""
 
 import contextlib
-import json
-import sys
 import tempfile
-import time
 from functools import cache
 
 import torch
 import transformers
+from measuring import serve
 
 
 @cache
@@ -58,18 +56,17 @@ def surprisal(texts, batch):
         model.token_score(group, surprisal=True, base_two=True, bos_token=True)
 
 
-def find(texts, with_expressions, name, batch):
-    tokenizer, model = encoder(name)
+def encode(texts, batch):
+    tokenizer, model = encoder("FacebookAI/roberta-base")
     for group in batches(texts, batch):
         with torch.inference_mode():
             model(**tokenizer(group, padding=True, return_tensors="pt"))
+
+
+def find(texts, with_expressions, batch):
+    encode(texts, batch)
     surprisal(with_expressions, batch)
 
 
 if __name__ == "__main__":
-    answers, sys.stdout = sys.stdout, sys.stderr
-    for line in sys.stdin:
-        job, arguments = json.loads(line)
-        started = time.perf_counter()
-        globals()[job](**arguments)
-        print(time.perf_counter() - started, file=answers, flush=True)
+    serve(globals())

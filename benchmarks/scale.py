@@ -1,34 +1,21 @@
 """Time and peak memory of whole commands as their input grows. Needs a quiet Linux machine and PHRASEME_DATA."""
 
-import lzma
-import os
-import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
 
-DATA = Path(os.environ["PHRASEME_DATA"])
+import measuring
+from measuring import DATA, PHRASEME, addresses
 
 
 def measure(name, *arguments, repeats=1):
-    runs = []
-    for _ in range(repeats):
-        started = time.perf_counter()
-        command = [Path(sys.executable).with_name("phraseme"), *arguments]
-        process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-        _, status, usage = os.wait4(process.pid, 0)
-        if status:
-            sys.exit(f"{name} failed")
-        runs.append((time.perf_counter() - started, usage.ru_maxrss * 1024 / 1e9))
-    print("| {} | {:.2f} | {:.2f} |".format(name, *sorted(runs)[repeats // 2]), flush=True)
+    seconds, peak = measuring.measure(PHRASEME, *arguments, repeats=repeats)
+    print(f"| {name} | {seconds:.2f} | {peak:.2f} |", flush=True)
 
 
 def main(folder):
-    words = lzma.decompress((DATA / "sotu/sotu.txt.xz").read_bytes()).decode().split()[-100_000:]
+    words = " ".join(addresses()).split()[-100_000:]
     print("| Command | Seconds | Peak GB |\n|---|---|---|")
     measure("`--help`", "--help", repeats=5)
-    measure("`surprisal --text`, one sentence", "surprisal", "--text", "Otters float.")
     for count in (10_000, 100_000):
         path = folder / f"{count}.txt"
         path.write_text("".join(" ".join(words[start : start + 25]) + "\n" for start in range(0, count, 25)))

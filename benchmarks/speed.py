@@ -1,40 +1,15 @@
 """phraseme beside its peers, taking turns in one run. Needs a quiet machine and PHRASEME_DATA."""
 
 import argparse
-import json
-import lzma
-import os
 import random
-import subprocess
-import time
-from pathlib import Path
 from statistics import median
+
+from measuring import DATA, Side, addresses, seconds
 
 import phraseme
 from phraseme.engine.causal import load_causal
 from phraseme.formats.inputs import open_source
 from phraseme.options import GPT2, Reading
-
-DATA = Path(os.environ["PHRASEME_DATA"])
-# The peers get the allocator settings that phraseme gives itself.
-ALLOCATOR = {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_": str(1 << 30)}
-
-
-class Peer:
-    def __init__(self, python):
-        command = [python, Path(__file__).with_name("peer.py")]
-        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
-        self.process = subprocess.Popen(command, text=True, env=os.environ | ALLOCATOR, **pipes)
-
-    def seconds(self, job, **arguments):
-        print(json.dumps([job, arguments]), file=self.process.stdin, flush=True)
-        return float(self.process.stdout.readline())
-
-
-def seconds(work):
-    started = time.perf_counter()
-    work()
-    return time.perf_counter() - started
 
 
 def race(name, texts, ours, theirs, sizes, rounds):
@@ -54,13 +29,12 @@ def race(name, texts, ours, theirs, sizes, rounds):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--peers", required=True, help="the Python of the peers' environment")
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--only", nargs="+", default=["sentences", "paragraphs", "long", "find"])
     options = parser.parse_args()
-    peer = Peer(options.peers)
+    peer = Side()
     dimsum = [text.content for text in open_source(DATA / "dimsum/dimsum16.train", Reading()).texts]
-    address = lzma.decompress((DATA / "sotu/sotu.txt.xz").read_bytes()).decode().splitlines()[-5]
+    address = addresses()[-5]
     inputs = {
         "sentences": (random.Random(1).sample(dimsum, 300), (8, 16, 32)),
         "paragraphs": ((DATA / "provo/provo.txt").read_text().splitlines(), (2, 4, 8)),
@@ -89,11 +63,11 @@ def main():
         found = next(phraseme.iter_find([" ".join(address.split()[:3500])], slope=False))
         texts = [found.spelling(span) for span in found.sentences]
         marked = [text.content for text in phraseme.iter_find(texts, slope=False) if text.expressions]
-        job = {"name": "FacebookAI/roberta-base", "texts": texts, "with_expressions": marked}
+        job = {"texts": texts, "with_expressions": marked}
         peer.seconds("find", **job | {"texts": warm, "with_expressions": warm}, batch=8)
         ours = {"float32": lambda: phraseme.find(texts)}
         race("find", texts, ours, lambda n: peer.seconds("find", **job, batch=n), (8, 16), options.rounds)
-    peer.process.communicate()
+    peer.close()
 
 
 if __name__ == "__main__":

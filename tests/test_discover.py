@@ -89,7 +89,10 @@ def test_variants_and_gapped_uses_are_one_type():
     assert counted("She looked up. I look up.", lemmatise=False)["look up"]["frequency"] == 1
 
 
-@given(st.lists(st.text(st.sampled_from([*"ab .-,’é!\n", "😀", "n't", " looked it up "]), max_size=30), min_size=1))
+PIECES = st.sampled_from([*"ab .-,’é!\n", "😀", "n't", " looked it up "])
+
+
+@given(st.lists(st.lists(PIECES, max_size=30).map("".join), min_size=1))
 def test_counts_do_not_depend_on_shards_and_places_hold_the_example(lines):
     from phraseme.discovery.counting import Shard
     from phraseme.discovery.sentences import Placed, as_text, sentence_frame

@@ -69,7 +69,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_rows(corpus, tmp_path):
 def test_workers_annotate_in_place_and_report_errors(cli, write):
     find = ["find", "--lexicon", EXAMPLES / "terms.tsv", "--no-slope", "--to", "cupt"]
     corpus = write("a.cupt", cli.run(*find, EXAMPLES / "harbour.txt").stdout)
-    assert cli.run(*find, corpus, "--workers", 2, "--shard-size", 200).stdout == corpus.read_text()
+    assert cli.run(*find, corpus, "--workers", 2, "--shard-size", 200).stdout == cli.run(*find, corpus).stdout
     assert "missing.txt: no such file" in cli.error("find", corpus, "--lexicon", "missing.txt", "--workers", 1)
 
 

@@ -65,7 +65,7 @@ def test_a_saved_pipeline_loads_by_entry_point_without_its_first_lexicon(write, 
     nlp.to_disk(tmp_path / "pipeline")
     lexicon.unlink()
     code = "import spacy, sys; nlp = spacy.load(sys.argv[1]); light = 'transformers' not in sys.modules; "
-    code += "print(light, list(nlp('Such red tape!').spans['phraseme']))"
+    code += "doc = nlp('Such red tape!'); print(light, list(doc.spans['phraseme']))"
     assert (
         subprocess.check_output([sys.executable, "-c", code, tmp_path / "pipeline"], text=True) == "True [red tape]\n"
     )

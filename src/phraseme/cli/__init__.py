@@ -1,5 +1,6 @@
 """The `phraseme` command: the only place that prints or exits."""
 
+import gc
 from typing import Annotated
 
 import typer
@@ -32,4 +33,10 @@ app.add_typer(reproduce.app, name="reproduce")
 
 
 def main() -> None:
-    app(prog_name="phraseme")
+    # Importing torch makes a million objects that live for good. Searching them for garbage, then and again at exit,
+    # would be a quarter of a short command's time.
+    gc.set_threshold(200_000, 20)
+    try:
+        app(prog_name="phraseme")
+    finally:
+        gc.freeze()

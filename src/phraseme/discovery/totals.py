@@ -98,7 +98,7 @@ class Totals:
         """What the models made of each type's uses."""
         return self.frame("""
             with names as (
-                select key, category, lemma, count(*) as votes from evidence where marked group by all
+                select key, category, lemma, count(*) as votes from evidence where marked group by key, category, lemma
                 qualify row_number() over (partition by key order by votes desc, category, lemma) = 1)
             select * exclude (votes) from (
                 select key, count(*) as sampled, avg(marked::int) as marked, avg(confidence) as confidence,

@@ -4,14 +4,12 @@ import ctypes
 import mmap
 import os
 import platform
-import re
 from functools import cache
 from pathlib import Path
 
 from torch import Tensor
 
 _TRIM_THRESHOLD, _MMAP_THRESHOLD = -1, -3  # from glibc's malloc.h
-_FILE_MAPPING = re.compile(rb"^(\w+)-(\w+) .* /.*(?:\.safetensors|/blobs/.*)$", re.MULTILINE)
 
 
 @cache
@@ -43,6 +41,11 @@ def release_file_pages(weight: Tensor) -> None:
     if (libc := _glibc()) and weight.device.type == "cpu":
         start = -(-weight.data_ptr() // mmap.PAGESIZE) * mmap.PAGESIZE
         length = (weight.data_ptr() + weight.nbytes - start) // mmap.PAGESIZE * mmap.PAGESIZE
-        for low, high in _FILE_MAPPING.findall(Path("/proc/self/maps").read_bytes()):
-            if length > 0 and int(low, 16) <= start and start + length <= int(high, 16):
-                libc.madvise(ctypes.c_void_p(start), ctypes.c_size_t(length), mmap.MADV_DONTNEED)
+        if length > 0 and any(low <= start and start + length <= high for low, high in _mapped_weights()):
+            libc.madvise(ctypes.c_void_p(start), ctypes.c_size_t(length), mmap.MADV_DONTNEED)
+
+
+def _mapped_weights() -> list[list[int]]:
+    lines = Path("/proc/self/maps").read_bytes().splitlines()
+    ranges = (line.split()[0] for line in lines if line.endswith(b".safetensors") or b"/blobs/" in line)
+    return [[int(address, 16) for address in each.split(b"-")] for each in ranges]

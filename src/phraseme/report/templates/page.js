@@ -34,7 +34,7 @@ function wordNodes(passage, marks, first = 0, stop = passage.words.length) {
     const index = first + step, form = piece.trimStart(), inside = joined.has(index);
     const kind = members.has(index) ? "member" : inside ? "gap" : "";
     const line = kind === "member" && members.has(index - 1) ? "member" : "gap";
-    const space = form === piece ? "" : inside ? make("span", { class: line }, " ") : " ";
+    const space = form === piece || step === 0 ? "" : inside ? make("span", { class: line }, " ") : " ";
     return [space, shaded(form, passage.values[index], kind)];
   });
 }
@@ -87,9 +87,10 @@ const cellText = (column, row) => {
 const cellNumber = (column, row) => (column.cells[row] ?? "") === "" ? NaN : Number(column.cells[row]);
 
 function comparison(columns, query) {
-  const [, name, sign, limit] = query.match(/^(.+?)\s*(<=|>=|<|>|=)\s*(.+)$/) ?? [];
-  const column = columns.find(each => each.name.toLowerCase() === name);
+  const test = ({ name }) => query.startsWith(name.toLowerCase()) && query.slice(name.length).match(/^\s*(<=|>=|<|>|=)\s*(.+)$/);
+  const column = columns.find(test);
   if (!column) return null;
+  const [, sign, limit] = test(column);
   if (!column.numeric) return row => cellText(column, row).toLowerCase() === limit;
   return row => {
     const gap = cellNumber(column, row) - Number(limit);
