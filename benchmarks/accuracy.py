@@ -1,17 +1,21 @@
 """The shipped tagger on its test sets, with trivial baselines and 95% intervals. Needs PHRASEME_DATA."""
 
 import sys
+import tempfile
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import polars as pl
 
 import phraseme
+from phraseme.api.train import train_tagger
 from phraseme.evaluation.bootstrap import bootstrap, f1_estimate, mean_estimate
 from phraseme.evaluation.classification import calibration_error, macro_f1
 from phraseme.evaluation.identification import link_counts, total
 from phraseme.identification.lexicon import shipped
 from phraseme.identification.tagger import load_tagger
+from phraseme.options import TrainTaggerOptions
 from phraseme.text.inflection import wordlist
 from phraseme.text.spacing import join_words
 
@@ -117,11 +121,21 @@ def usage(name, sentences, model=None):
     calibration(name, "idiomatic", labels, said)
 
 
+def one_shot():
+    """As `phraseme train usage --start shipped` on the task's English one-shot rows, with default settings."""
+    rows = pl.read_csv(corpora.DATA / "semeval2022/train_one_shot.csv", infer_schema=False)
+    with tempfile.TemporaryDirectory() as folder:
+        rows.filter(Language="EN").write_csv(table := Path(folder, "rows.csv"))
+        train_tagger("usage", [table], Path(folder, "model"), TrainTaggerOptions(start="shipped"))
+        usage("SemEval English dev, one-shot", corpora.semeval("dev"), Path(folder, "model"))
+
+
 if __name__ == "__main__":
     print(f"{load_tagger().identity}\n\n| Test, % | Items | phraseme | Baseline |\n|---|---|---|---|")
     dimsum()
     parseme()
     usage("SemEval English dev", corpora.semeval("dev"))
+    one_shot()
     test = corpora.magpie()["test"]
     magpie(test)
     usage("MAGPIE test idioms", test)

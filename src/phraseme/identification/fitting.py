@@ -28,7 +28,8 @@ from phraseme.streams import chunks
 log = logging.getLogger(__name__)
 
 _THRESHOLDS = (0.5, 0.45, 0.4, 0.35, 0.3, 0.25, 0.2)
-_BATCH_TOKENS = 448
+_BATCH_TOKENS, _LEAST_BATCH_TOKENS = 448, 96
+_LEAST_STEPS = 80  # in an epoch: a small corpus gets small batches, or training would end before it took hold
 _SORTED_AT_ONCE = 600  # sorting more would put the same sentences together in every epoch
 
 
@@ -67,12 +68,14 @@ def fit_tagger(
     partial = [sentence for sentence in training if not sentence.complete]
     guesses = [*[None] * len(whole), *_guesses(partial, recipe.teacher, place)]
     examples = make_examples(whole + partial, tagger, guesses)
+    tokens = sum(len(example.window.tokens) for example in examples)
+    batch_tokens = min(_BATCH_TOKENS, max(_LEAST_BATCH_TOKENS, tokens // _LEAST_STEPS))
 
     def batches(chance: random.Random) -> list[list[Example]]:
         made = [
             [pool[index] for index in batch]
             for pool in chunks(chance.sample(examples, len(examples)), _SORTED_AT_ONCE)
-            for batch in by_length([len(example.window.tokens) for example in pool], _BATCH_TOKENS)
+            for batch in by_length([len(example.window.tokens) for example in pool], batch_tokens)
         ]
         chance.shuffle(made)
         return made
