@@ -1,6 +1,7 @@
 """Blocks marked `console` or `python` are run, page by page. Those marked `sh` take minutes, and are not."""
 
 import re
+import runpy
 import shlex
 import shutil
 from pathlib import Path
@@ -30,3 +31,8 @@ def test_links_lead_somewhere(page):
     for target, anchor in re.findall(r"\]\(([^):#]+)(?:#([\w-]+))?\)", page.read_text()):
         headings = re.findall(r"^#+ (.*)", (page.parent / target).read_text(), re.MULTILINE)
         assert not anchor or anchor in [heading.lower().replace(" ", "-") for heading in headings]
+
+
+def test_the_reference_is_current():
+    recipe = runpy.run_path(ROOT / "recipes/reference.py")
+    assert recipe["PAGE"].read_text("utf-8") == recipe["page"](), "run recipes/reference.py"

@@ -1,5 +1,6 @@
 """The pages in a real browser, and the figures."""
 
+import re
 import shutil
 from pathlib import Path
 from xml.etree import ElementTree
@@ -7,6 +8,7 @@ from xml.etree import ElementTree
 import polars as pl
 import pytest
 from playwright.sync_api import expect, sync_playwright
+from polars.testing import assert_frame_equal
 
 import phraseme
 from phraseme.report import figures
@@ -52,6 +54,7 @@ def test_find_marks_members_joins_gaps_and_keeps_text_as_text(visit):
         " ", ""
     )
     assert (page.title(), page.locator("img").count()) == ("phraseme find", 0)
+    expect(page.locator(".word", has_text="She")).to_have_attribute("title", re.compile("bits"))
     mark = page.locator(".marks li", has_text="look up")
     expect(mark).to_contain_text("slope")
     assert mark.locator("circle").count() == 2
@@ -116,7 +119,7 @@ def test_a_notebook_shows_the_same_page(visit, tmp_path):
     view = phraseme.view(phraseme.slope, EXAMPLES / "stimuli.csv")
     (tmp_path / "page.html").write_text(view._repr_html_(), "utf-8")
     expect(visit().frame_locator("iframe").locator(".marks li")).to_have_count(view.frame.height)
-    assert view.frame.equals(phraseme.slope(EXAMPLES / "stimuli.csv"))
+    assert_frame_equal(view.frame, phraseme.slope(EXAMPLES / "stimuli.csv"), abs_tol=1e-3)
 
 
 @pytest.mark.parametrize(("format", "start"), [("png", b"\x89PNG"), ("pdf", b"%PDF"), ("svg", b"<?xml")])

@@ -1,4 +1,5 @@
 import gzip
+import http.client
 import json
 import os
 import resource
@@ -14,6 +15,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import phraseme
+from phraseme.runs.workers import _local_cluster
 
 COMMAND = [sys.executable, "-m", "phraseme"]
 EXAMPLES = Path(__file__).parents[1] / "examples"
@@ -64,6 +66,15 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_rows(corpus, tmp_path):
         killer.join()
         assert cluster.workers[0].pid != victim
     assert_frame_equal(shared, phraseme.discover(corpus, **options))
+
+
+def test_local_workers_need_a_certificate_and_serve_no_pages():
+    with _local_cluster(1) as cluster:
+        assert cluster.scheduler_address.startswith("tls://127.0.0.1:")
+        connection = http.client.HTTPConnection("127.0.0.1", cluster.scheduler.http_server.port)
+        connection.request("GET", "/json/identity.json")
+        assert connection.getresponse().status == 404
+        connection.close()
 
 
 def test_workers_annotate_in_place_and_report_errors(cli, write):

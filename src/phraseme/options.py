@@ -1,7 +1,7 @@
 """Every job's options, stated once: the functions take them as keywords, and the commands as flags."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any, Literal, TypeVar, get_args, get_origin
 
@@ -118,6 +118,11 @@ class Drawing(Options):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Sloping(Scoring):
+    all_words: bool = option(False, "Score every word, not just those that a slope needs. A page always does.")
+
+
+@dataclass(frozen=True, kw_only=True)
 class SurprisalOptions(Sharding, Drawing, Scoring):
     predictors: Names = option((), "More columns.", Predictor)
     lags: int = option(0, "Add the values of this many words before, up to 3.")
@@ -125,7 +130,7 @@ class SurprisalOptions(Sharding, Drawing, Scoring):
 
 
 @dataclass(frozen=True, kw_only=True)
-class FindOptions(Sharding, Scoring):
+class FindOptions(Sharding, Sloping):
     tagger: str | Path | None = option(None, "A folder from `phraseme train find`. Default: the shipped tagger.")
     lexicon: str | Path | Sequence[str] | None = option(None, "Mark the expressions of this list instead.")
     lexicon_encoding: str = option("utf-8", "The list's encoding.")
@@ -165,13 +170,18 @@ class Locating(Reading):
 
 
 @dataclass(frozen=True, kw_only=True)
-class SlopeOptions(Drawing, Locating, Scoring):
+class SlopeOptions(Drawing, Locating, Sloping):
     measures: Names = option((), "More columns.", Measure)
 
 
 @dataclass(frozen=True, kw_only=True)
 class UsageOptions(Locating, Running):
     model: str | Path | None = option(None, "A folder from `phraseme train usage`. Default: the shipped model.")
+
+
+def for_page(options: T) -> T:
+    """On a page, a word left unshaded would pass for a predictable one."""
+    return replace(options, all_words=True) if isinstance(options, Sloping) else options
 
 
 @dataclass(frozen=True, kw_only=True)

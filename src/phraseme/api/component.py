@@ -42,7 +42,7 @@ class Component:
     def pipe(self, docs: Iterable[Doc], batch_size: int = 1000) -> Iterator[Doc]:
         from phraseme.api.find import prepare
 
-        conventions, annotate = prepare(self._options, every_word=self._surprisal)
+        conventions, annotate = prepare(replace(self._options, all_words=self._surprisal))
         signature = "|".join(f"{name}:{value}" for name, value in conventions.items())
         for batch in chunks(docs, batch_size):
             for doc, text in zip(batch, annotate(map(_as_text, batch)), strict=True):

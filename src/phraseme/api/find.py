@@ -49,7 +49,7 @@ def run(input: Input, options: FindOptions) -> Result:
     )
 
 
-def prepare(options: FindOptions, every_word: bool = False) -> Annotator:
+def prepare(options: FindOptions) -> Annotator:
     conventions: dict[str, str] = {}
     lexicon = tagger = None
     categories = set[str]()
@@ -80,9 +80,10 @@ def prepare(options: FindOptions, every_word: bool = False) -> Annotator:
     from phraseme.predictability.scorer import Scorer
 
     scorer = Scorer(options, "sentence")
+    wanted = None if options.all_words else measures.members
     return Annotator(
         conventions | scorer.conventions,
-        lambda texts: map(measures.with_slopes, scorer.score(find_in(texts), None if every_word else measures.members)),
+        lambda texts: map(measures.with_slopes, scorer.score(find_in(texts), wanted)),
     )
 
 

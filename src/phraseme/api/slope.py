@@ -30,7 +30,7 @@ def run(input: Input, options: SlopeOptions) -> Result:
         by_tag = any(word.tag for text in texts for word in text.words)
         if not by_tag and "all" not in listed(options.measures):
             raise InputError("slope_pos_mean and slope_pos_minmax need part-of-speech tags. Give a tagged corpus.")
-    texts = map(measures.with_slopes, scorer.score(texts, None if by_tag else wanted))
+    texts = map(measures.with_slopes, scorer.score(texts, None if by_tag or options.all_words else wanted))
     texts = list(texts) if by_tag else texts
     measurer = measures.Measurer(scorer.per_nat, options.language, texts if by_tag else ())
 

@@ -50,5 +50,5 @@ def view(job: Callable[..., Any] | str, input: Any = None, /, **options: Any) ->
     name = job if isinstance(job, str) else getattr(job, "__name__", "")
     if name not in _JOBS:
         raise InputError(f"view takes a job first, then its input. The jobs are {', '.join(_JOBS)}.")
-    chosen = getattr(kinds, f"{name.title()}Options")(**options)
+    chosen = kinds.for_page(getattr(kinds, f"{name.title()}Options")(**options))
     return View(name, import_module(f"phraseme.api.{name}").run(input, chosen), input, chosen)

@@ -48,12 +48,14 @@ def read(lines: Iterable[str], file: str, join: Join, format: str, skip: Skip) -
         with skipping(skip):
             tokens: list[_Token] = []
             word_lines: list[int] = []
-            written, range_end = None, 0
+            written, range_end, row = None, 0, None
             for index, line in enumerate(raw):
                 if match := _DECLARATION.match(line):
+                    if row:
+                        raise InputError("global.columns stands inside a sentence. Move it up.", file, first + index)
                     columns = tuple(match[1].split())
-                    if not {"ID", "FORM"} <= set(columns):
-                        raise InputError("global.columns must name ID and FORM.", file, first + index)
+                    if not {"ID", "FORM"} <= set(columns) or len(set(columns)) < len(columns):
+                        raise InputError("global.columns must name ID and FORM, and none twice.", file, first + index)
                 elif match := _TEXT.match(line):
                     written = match[1].strip()
                 elif line.strip() and not line.startswith("#"):

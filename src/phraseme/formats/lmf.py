@@ -121,6 +121,8 @@ def read(stream: IO[bytes], file: str) -> Wordnet:
     except expat.ExpatError as error:
         cause = expat.errors.messages[error.code]
         raise InputError(f"is not well-formed XML ({cause}). Mend it or fetch it again.", file, error.lineno) from None
+    except (LookupError, ValueError):
+        raise InputError("declares an encoding that cannot be read. Save it as UTF-8.", file, 1) from None
     # Under a DOCTYPE, expat drops an entity that it does not know without a word.
     if unknown := next((match for match in _UNDEFINED_ENTITY.finditer(content) if match[1]), None):
         line = content.count(b"\n", 0, unknown.start()) + 1

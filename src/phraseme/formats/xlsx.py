@@ -5,6 +5,7 @@ import io
 import logging
 import warnings
 import zipfile
+import zlib
 from collections.abc import Callable, Collection, Iterable
 from typing import IO, Any
 
@@ -61,7 +62,7 @@ def _sheets(content: bytes, file: str, wanted: str | None) -> dict[str, list[lis
             if not chosen:
                 raise InputError(f"has no sheet '{wanted}'. Its sheets are: {'; '.join(names)}.", file)
             sheets = {name: _rows(book[name], lambda: open_book(values=True), file) for name in chosen}
-    except (zipfile.BadZipFile, KeyError, ValueError, SyntaxError, OSError, TypeError, IndexError):
+    except (zipfile.BadZipFile, zlib.error, LookupError, ValueError, SyntaxError, OSError, TypeError):
         raise InputError("is not a whole .xlsx workbook. Save it again as .xlsx or CSV.", file) from None
     return {name: rows for name, rows in sheets.items() if any(map(filled, rows))}
 

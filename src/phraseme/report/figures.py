@@ -10,7 +10,6 @@ from matplotlib import rc_context
 from matplotlib.figure import Figure
 
 from phraseme.errors import InputError
-from phraseme.evaluation.bootstrap import student
 from phraseme.formats.inputs import Source
 from phraseme.formats.outputs import Result
 from phraseme.predictability.measures import total
@@ -111,10 +110,10 @@ def _slopes(figure: Figure, pairs: Sequence[tuple[str, Text]], label: str, unit:
 
 
 def _mean(values: Any) -> tuple[float, float]:
-    """And half of its 95% interval."""
+    """And its standard error."""
     if len(values) < 2:
         return (values[0] if len(values) else np.nan), np.nan
-    return np.mean(values), student(len(values) - 1) * np.std(values, ddof=1) / len(values) ** 0.5
+    return np.mean(values), np.std(values, ddof=1) / len(values) ** 0.5
 
 
 def _profiles(axes: Any, series: Sequence[tuple[str, Series]], x_label: str, y_label: str) -> list[str]:
@@ -133,7 +132,8 @@ def _profiles(axes: Any, series: Sequence[tuple[str, Series]], x_label: str, y_l
             axes.errorbar(positions, *zip(*map(_mean, known), strict=True), color=colour, linewidth=1, **style)
         )
     axes.xaxis.get_major_locator().set_params(integer=True)
-    axes.set(xlabel=x_label, ylabel=y_label)
+    is_pooled = len(series) > len(names)
+    axes.set(xlabel=x_label, ylabel=f"{y_label}, mean ± SE" if is_pooled else y_label)
     if any(names):
         axes.figure.legend(lines, names, frameon=False, loc="outside upper center", ncols=min(len(names), 4))
     return names

@@ -89,8 +89,10 @@ def _local_cluster(count: int) -> Iterator[Any]:
 
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     threads = dict.fromkeys(["OMP_NUM_THREADS", "MKL_NUM_THREADS", "POLARS_MAX_THREADS"], max(1, cores // count))
+    # Dask always listens for HTTP. With no routes, it shows the machine's other users nothing.
+    unserved = {f"distributed.{node}.http.routes": list[str]() for node in ("scheduler", "worker")}
     with (
-        dask.config.set({"distributed.nanny.pre-spawn-environ": threads}),
+        dask.config.set({"distributed.nanny.pre-spawn-environ": threads, **unserved}),
         # Whoever can reach a scheduler can run code on it, so even on loopback it asks for a certificate.
         distributed.LocalCluster(
             n_workers=count,
@@ -99,7 +101,7 @@ def _local_cluster(count: int) -> Iterator[Any]:
             security=True,
             memory_limit=None,
             dashboard_address=None,
-            scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
+            scheduler_kwargs={"dashboard_address": "127.0.0.1:0", "dashboard": False},
             silence_logs=logging.ERROR,
         ) as cluster,
     ):
