@@ -55,15 +55,11 @@ def row(name, *command):
 
 
 def counting(folder):
+    """NLTK gives 800 types and groups no variants. Asked for the same, we still add spread and examples."""
     for size in (2, 4):
-        row(
-            f"phraseme, up to {size} words",
-            PHRASEME,
-            "discover",
-            folder / "all.txt",
-            "--counts-only",
-            f"--max-words={size}",
-        )
+        command = [PHRASEME, "discover", folder / "all.txt", "--counts-only", f"--max-words={size}"]
+        row(f"phraseme, up to {size} words, NLTK's work", *command, "--no-lemmatise", "--top=800")
+        row(f"phraseme, up to {size} words, all its work", *command)
         row(f"NLTK, up to {size} words", PEERS, SCRIPT, f"nltk_up_to_{size}", folder / "all.txt")
 
 

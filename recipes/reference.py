@@ -41,11 +41,11 @@ def page():
         lines.append(f"| `{name}` | {command.help} |")
         for option in (each for each in command.params if each.opts[0].startswith("-")):
             users[row(option)].append(name)
-    sections = defaultdict(list)
-    for text, names in users.items():
-        sections[tuple(names)].append(text)
-    for names in sorted(sections, key=len):
-        lines += [f"\n## {', '.join(names)}\n\n| Option | Meaning |\n|---|---|", *sections[names]]
+    for name in dict.fromkeys(names[0] for names in users.values() if len(names) == 1):
+        lines.append(f"\n## Only for {name}\n\n| Option | Meaning |\n|---|---|")
+        lines += [text for text, names in users.items() if names == [name]]
+    lines.append("\n## For several commands\n\n| Option | Meaning | Commands |\n|---|---|---|")
+    lines += [f"{text} {', '.join(names)} |" for text, names in sorted(users.items()) if len(names) > 1]
     return "\n".join(lines) + "\n"
 
 

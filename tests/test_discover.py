@@ -186,3 +186,10 @@ def test_exhaustive_finds_rare_expressions_too():
 @pytest.mark.parametrize("freedom", [1, 2, 3, 4, 10, 500])
 def test_students_quantile(freedom):
     assert student(freedom) == pytest.approx(stats.t.ppf(0.975, freedom), rel=2e-3)
+
+
+def test_adding_up_in_parts_gives_the_same_rows(prose, monkeypatch):
+    whole = phraseme.discover(prose(300), counts_only=True, top=0)
+    monkeypatch.setattr("phraseme.discovery.totals._TYPES_AT_ONCE", 1500)
+    assert whole.height > 100
+    assert phraseme.discover(prose(300), counts_only=True, top=0).equals(whole)

@@ -8,6 +8,7 @@ import subprocess
 import sys
 import time
 import zipfile
+from xml.etree import ElementTree
 
 import pytest
 
@@ -34,11 +35,14 @@ def test_odd_characters_keep_their_offsets_and_get_values(text):
         assert text[found["start"] : found["end"]].endswith(found["expression"].split()[-1])
 
 
+@pytest.mark.filterwarnings("ignore:Glyph")
 @pytest.mark.parametrize("format", ["xlsx", "csv", "jsonl", "parquet", "conllu", "vrt", "html", "svg"])
 def test_odd_characters_go_into_every_format(cli, write, tmp_path, format):
     given, output = write("odd.txt", "\n".join(ODD)), tmp_path / f"out.{format}"
     assert cli.run("surprisal", given, "--layout", "lines", "-o", output).exit_code == 0
-    if format not in ("html", "svg"):
+    if format == "svg":
+        assert "gave" in ElementTree.parse(output).getroot().itertext()
+    elif format != "html":
         assert "🇮🇪😀." in phraseme.surprisal(output)["word"].to_list()
 
 

@@ -8,7 +8,7 @@ import polars as pl
 import regex
 
 from phraseme.text import Text, Word
-from phraseme.text.splitting import LONGEST_WORD, sentence_starts, split_sentences, split_words, word_forms, word_spans
+from phraseme.text.splitting import check_spacing, sentence_starts, split_sentences, word_forms, word_spans
 
 _DASH = regex.compile(r"-(?:(?<=\s-)(?!-)|(?<!--)(?=\s))")  # unlike a hyphen, it parts words
 _SCHEMA: Mapping[str, Any] = {
@@ -44,10 +44,9 @@ def sentence_frame(texts: Iterable[Placed], language: str) -> pl.DataFrame:
 
 def _of_prose(text: Text, language: str) -> Iterator[tuple[int, str, None, str]]:
     """No object is made for a word, which would take longer than all the counting."""
+    check_spacing(text)
     for start, end in pairwise(sorted({0, *sentence_starts(text.content, language), len(text.content)})):
         content = text.content[start:end]
-        if len(content) > LONGEST_WORD:
-            split_words(Text(text.id, content, file=text.file))  # refuses what is not text
         if forms := word_forms(_DASH.sub("–", content)):
             yield start, content, None, "\n".join(forms)
 

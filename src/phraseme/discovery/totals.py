@@ -1,6 +1,7 @@
 """Adding up the shards in DuckDB, which spills to disk what memory cannot hold."""
 
 import glob
+import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -13,6 +14,7 @@ import polars as pl
 from phraseme.errors import InputError
 
 _MEMORY = "700MB"
+_TYPES_AT_ONCE, _ROW_GROUP = 6_000_000, 20_000
 _MEMORY_THREADS = 4  # each needs buffers of its own within that limit
 
 
@@ -42,9 +44,25 @@ class Totals:
 
     def types(self, least: int) -> pl.LazyFrame:
         """Those that are frequent enough, or that the tagger marked."""
-        return self.lazy(f"""
-            select key, sum(frequency)::bigint as frequency, sum(tagged) > 0 as tagged from types group by key
-            having sum(frequency) > sum(loose) and (sum(frequency) >= {least:d} or sum(tagged) > 0)""")
+        query = f"""
+            select key, sum(frequency)::bigint as frequency, sum(tagged) > 0 as tagged from some_types group by key
+            having sum(frequency) > sum(loose) and (sum(frequency) >= {least:d} or sum(tagged) > 0)"""
+        return pl.concat([self.lazy(query) for _ in self._parts_of_types()])
+
+    def _parts_of_types(self) -> Iterator[None]:
+        """Make each part in turn the table `some_types`. So many distinct keys are more than DuckDB can spill."""
+        parts = -(-self.frame("select count(*) from types").item() // _TYPES_AT_ONCE)
+        if parts <= 1:
+            self._connection.table("types").create_view("some_types")
+            yield
+            return
+        self._connection.sql(f"select *, hash(key) % {parts:d} as part from types").write_parquet(
+            str(folder := self._new_file()), partition_by=["part"], row_group_size=_ROW_GROUP
+        )
+        for part in folder.iterdir():
+            self.add("some_types", list(part.iterdir()))
+            yield
+            shutil.rmtree(part)
 
     def words(self, least: int) -> pl.DataFrame:
         return self.frame(f"""

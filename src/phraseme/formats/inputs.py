@@ -21,7 +21,7 @@ from phraseme.formats.shapes import Shaped, choose, column_names, shape_table
 from phraseme.formats.table import Table, as_text, cell_text
 from phraseme.options import Format, Opening, Reading, TableFormat
 from phraseme.text import Text
-from phraseme.text.splitting import LONGEST_WORD, split_on_whitespace
+from phraseme.text.splitting import check_spacing
 
 if TYPE_CHECKING:
     import pandas
@@ -239,8 +239,7 @@ def _sound(texts: Iterable[Text], skip: Skip) -> Iterator[Text]:
     for text in texts:
         if not any(map(NOT_TEXT.search, getattr(text.origin, "lines", [text.content]))):
             with skipping(skip):
-                if len(text.content) > LONGEST_WORD:
-                    split_on_whitespace(text)
+                check_spacing(text)
                 yield text
 
 

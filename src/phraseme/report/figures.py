@@ -1,5 +1,6 @@
 """Figures for a paper: surprisal along texts, or across expressions, by condition where the table has one."""
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import cycle
@@ -8,6 +9,7 @@ from typing import IO, Any
 import numpy as np
 from matplotlib import rc_context
 from matplotlib.figure import Figure
+from matplotlib.text import Text as Label
 
 from phraseme.errors import InputError
 from phraseme.formats.inputs import Source
@@ -45,8 +47,14 @@ def write(job: str, result: Result, stream: IO[bytes], format: str, condition_co
         else:
             values = [(name, [score.surprisal for score in text.scores]) for name, text in pairs]
             _profiles(figure.subplots(), values, "Word position", label)
+        for each in figure.findobj(Label):  # a control character would spoil an SVG
+            each.set_text(_printable(each.get_text()))
         note = "Subject" if format == "pdf" else "Description"
         figure.savefig(stream, format=format, dpi=300, metadata={note: result.signature})
+
+
+def _printable(text: str) -> str:
+    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f]", "\ufffd", text)
 
 
 def _conditions(source: Source, column: str | None) -> Mapping[int, list[str]]:
@@ -73,7 +81,11 @@ def _texts(figure: Figure, pairs: Sequence[tuple[str, Text]], label: str) -> Non
         if len(values) <= _MOST_LABELS:
             axes.bar(positions, values, color=COLOURS[0], width=0.7)
             axes.set_xticks(
-                positions, [word.form[:25] for word in text.words], rotation=45, ha="right", rotation_mode="anchor"
+                positions,
+                [_printable(word.form[:25]) for word in text.words],
+                rotation=45,
+                ha="right",
+                rotation_mode="anchor",
             )
         else:
             axes.plot(positions, values, color=COLOURS[0], linewidth=0.6)

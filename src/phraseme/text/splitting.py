@@ -37,17 +37,21 @@ _LINGUISTIC = regex.compile(
 _HIDDEN = regex.compile(r"""[^\S ]|["“”„«»‘]|(?<=[.!?])[)\]'’]|\((?=[^()]{0,300}[.!?]\))|(?<!\S)'""")
 
 
-def _with_words(text: Text, pattern: "regex.Pattern[str]") -> Text:
-    if text.words:
-        return text
-    words = tuple(Word(match[0], *match.span()) for match in pattern.finditer(text.content))
-    if len(text.content) > LONGEST_WORD and any(len(word.form) > LONGEST_WORD for word in words):
+def check_spacing(text: Text) -> None:
+    """Refuse what is not text before a pattern spends time and memory on it."""
+    if len(text.content) > LONGEST_WORD and max(map(len, text.content.split()), default=0) > LONGEST_WORD:
         raise InputError(
             f"text {text.id} has more than {LONGEST_WORD:,} characters without a space. "
             "Check that this is text, and split it into words or lines.",
             text.file,
         )
-    return replace(text, words=words)
+
+
+def _with_words(text: Text, pattern: "regex.Pattern[str]") -> Text:
+    if text.words:
+        return text
+    check_spacing(text)
+    return replace(text, words=tuple(Word(match[0], *match.span()) for match in pattern.finditer(text.content)))
 
 
 def split_on_whitespace(text: Text) -> Text:
