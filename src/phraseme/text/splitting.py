@@ -30,6 +30,7 @@ _LINGUISTIC = regex.compile(
     | (?<={_LETTER}){_CLITIC}
     | {_LETTER}(?:(?!{_CLITIC})(?:{_LETTER}|['’&](?=\p{{L}})))*
     | \.{{2,}} | -{{2,}} | [!?]+
+    | [\U0001F1E6-\U0001F1FF]{{1,2}}  # a flag: a row of them takes the next pattern quadratic time
     | (?![\s\x1c-\x1f])\X""",
     regex.VERBOSE | regex.IGNORECASE,
 )
