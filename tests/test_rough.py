@@ -108,5 +108,5 @@ def test_damaged_files_get_one_message(cli, write, job, name, content, message):
 
 def test_a_missing_extra_names_its_install_command(cli, monkeypatch, tmp_path):
     monkeypatch.setattr("phraseme.errors.find_spec", lambda name: None)
-    assert "pip install '.[cluster]'" in cli.error("discover", "--text", "a b", "--workers", 2)
-    assert "pip install '.[studies]'" in cli.error("reproduce", "surprisal-slope", "-o", tmp_path)
+    assert "pip install 'phraseme[cluster]'" in cli.error("discover", "--text", "a b", "--workers", 2)
+    assert "pip install 'phraseme[studies]'" in cli.error("reproduce", "surprisal-slope", "-o", tmp_path)

@@ -24,7 +24,7 @@ class PhrasemeError(Exception):
 
 def require_extra(extra: str, purpose: str, *modules: str) -> None:
     if not all(map(find_spec, modules)):
-        raise PhrasemeError(f"{purpose} needs more packages. In phraseme's folder run: pip install '.[{extra}]'")
+        raise PhrasemeError(f"{purpose} needs more packages. Run: pip install 'phraseme[{extra}]'")
 
 
 class InputError(PhrasemeError):

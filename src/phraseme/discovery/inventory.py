@@ -91,7 +91,7 @@ class Inventory:
             if self._top:
                 best = [self._kept(pl.concat(best), _SHORTLIST * self._top)]
         progress.report("Adding up", 1, 1)
-        log.info("Words: %s. Types with %d uses or more: %s.", f"{total:,}", options.min_count, f"{count:,}")
+        log.info("Words: %s. Candidate types: %s.", f"{total:,}", f"{count:,}")
         return pl.concat(best)
 
     def _kept(self, types: pl.DataFrame, most: int | None) -> pl.DataFrame:
