@@ -63,7 +63,7 @@ def in_process(job, interface, start, call, sizes):
     side.close()
 
 
-def compare(job, folder, rows, peer_sizes):
+def compare(job, folder, rows, sizes):
     def inputs(size):
         return [str(folder / f"{size}.{JOBS[job]}")] * (2 if job == "evaluate" else 1)
 
@@ -85,17 +85,17 @@ def compare(job, folder, rows, peer_sizes):
         for size in SIZES
     )
     show(job, "command", first[0], None, runs)
-    in_process(job, "function", own, lambda side, size: side.seconds("function", name=job, paths=inputs(size)), SIZES)
+    in_process(job, "function", own, lambda side, size: side.seconds("function", name=job, paths=inputs(size)), sizes)
     if job == "find":
-        in_process(job, "spaCy", own, lambda side, size: side.seconds("component", path=inputs(size)[0]), SIZES)
+        in_process(job, "spaCy", own, lambda side, size: side.seconds("component", path=inputs(size)[0]), sizes)
     if job not in ("discover", "evaluate"):
-        in_process(job, "peer", Side, peer, peer_sizes)
+        in_process(job, "peer", Side, peer, sizes)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=list(JOBS), default=list(JOBS))
-    parser.add_argument("--whole", action="store_true", help="give the peers the largest input too")
+    parser.add_argument("--whole", action="store_true", help="give the largest input to all, not just the commands")
     options, material_rows = parser.parse_args(), material()
     print("| Job | Through | One, cold: s | One, warm: ms | 1,000: s (GB) | 10,000: s (GB) |\n" + "|---" * 6 + "|")
     with tempfile.TemporaryDirectory() as scratch:

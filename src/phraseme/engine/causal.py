@@ -20,7 +20,7 @@ from phraseme.errors import ModelError
 
 log = logging.getLogger(__name__)
 
-_LONG_CALL = 4000  # tokens; after so many, faulting memory in again costs next to nothing
+_TRIM_AFTER = 2000  # tokens; after so many, faulting memory in again costs next to nothing
 _SPACE_MARKS = ("Ġ", "▁", " ")
 
 
@@ -53,13 +53,14 @@ class CausalModel:
 
     def predict(self, requests: Sequence[Request], entropy: bool = False) -> list[NDArray[np.float32]]:
         """For each request, a row per position with the columns that `vocabulary` names."""
-        results = {}
+        results, untrimmed = {}, 0
         with torch.inference_mode():
             for index, rows in self.route.predict(requests, entropy):
                 results[index] = rows.cpu().numpy()
                 progress.report("Surprisal", len(results), len(requests))
-        if sum(len(request.tokens) for request in requests) > _LONG_CALL:
-            return_freed_memory()
+                if (untrimmed := untrimmed + len(requests[index].tokens)) > _TRIM_AFTER:
+                    return_freed_memory()
+                    untrimmed = 0
         return [results[index] for index in range(len(requests))]
 
 
