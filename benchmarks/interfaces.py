@@ -18,7 +18,7 @@ from statistics import median
 from measuring import DATA, PHRASEME, Side, measure
 
 SIZES = (1, 1000, 10_000)
-BATCH = 32  # the peers' best on sentences this short
+BATCH = 32  # minicons' best on the sentences of speed.py; not tuned for the other peers
 JOBS = {"find": "txt", "surprisal": "txt", "slope": "csv", "usage": "csv", "judge": "csv"}
 JOBS |= {"discover": "txt", "evaluate": "cupt"}
 

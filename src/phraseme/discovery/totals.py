@@ -44,24 +44,25 @@ class Totals:
 
     def types(self, least: int) -> pl.LazyFrame:
         """Those that are frequent enough, or that the tagger marked."""
-        query = f"""
-            select key, sum(frequency)::bigint as frequency, sum(tagged) > 0 as tagged from some_types group by key
-            having sum(frequency) > sum(loose) and (sum(frequency) >= {least:d} or sum(tagged) > 0)"""
-        return pl.concat([self.lazy(query) for _ in self._parts_of_types()])
+        return pl.concat(
+            self.lazy(f"""
+                select key, sum(frequency)::bigint as frequency, sum(tagged) > 0 as tagged from {table} group by key
+                having sum(frequency) > sum(loose) and (sum(frequency) >= {least:d} or sum(tagged) > 0)""")
+            for table in self._parts_of_types()
+        )
 
-    def _parts_of_types(self) -> Iterator[None]:
-        """Make each part in turn the table `some_types`. So many distinct keys are more than DuckDB can spill."""
+    def _parts_of_types(self) -> Iterator[str]:
+        """Names of tables, each good until the next. All the distinct keys are more than DuckDB can spill."""
         parts = -(-self.frame("select count(*) from types").item() // _TYPES_AT_ONCE)
         if parts <= 1:
-            self._connection.table("types").create_view("some_types")
-            yield
+            yield "types"
             return
         self._connection.sql(f"select *, hash(key) % {parts:d} as part from types").write_parquet(
             str(folder := self._new_file()), partition_by=["part"], row_group_size=_ROW_GROUP
         )
         for part in folder.iterdir():
             self.add("some_types", list(part.iterdir()))
-            yield
+            yield "some_types"
             shutil.rmtree(part)
 
     def words(self, least: int) -> pl.DataFrame:
