@@ -81,3 +81,15 @@ def test_usage_is_learnt_from_a_table(cli, encoder, write, tmp_path):
     texts = ["cat dog sun indeed", "cat dog sun wet"]
     idiomatic, literal = phraseme.usage(texts, expression="dog sun", model=folder)["idiomatic"]
     assert idiomatic > 0.5 > literal
+
+
+def test_a_few_rows_are_all_trained_on_and_keep_the_starting_calibration(encoder, write, tmp_path):
+    def train(name, count, **options):
+        words = [(a, b, c) for a in FILLERS for b in FILLERS for c in FILLERS][:count]
+        rows = "".join(f"{a} {b} {c},{b} {c},{int(b < c)}\n" for a, b, c in words)
+        table = write(f"{name}.csv", "sentence,expression,idiomatic\n" + rows)
+        train_tagger("usage", [table], tmp_path / name, TrainTaggerOptions(encoder=encoder, epochs=1, **options))
+        return json.loads((tmp_path / name / "phraseme.json").read_text())["idiomatic_calibration"]
+
+    assert train("many", 250) == train("few", 40, start=str(tmp_path / "many")) != [1, 0]
+    assert "40 partly annotated" in (tmp_path / "few" / "README.md").read_text()

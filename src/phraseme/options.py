@@ -245,7 +245,7 @@ class Training(Options):
 @dataclass(frozen=True, kw_only=True)
 class TrainTaggerOptions(Locating, Training):
     encoder: str = option("FacebookAI/roberta-base", "An encoder on the Hugging Face hub, or its folder.")
-    dev: Names = option((), "Development data. Default: a tenth of the training data.")
+    dev: Names = option((), "Development data. Default: a tenth of the training data, from 200 sentences up.")
     partial: Names = option((), "More training data, in which only some expressions are marked.")
     teacher: str | None = option(None, "A tagger that guesses what the partial data leaves unmarked.")
     start: str | None = option(None, "A model to go on training: a folder, or shipped.")

@@ -17,12 +17,14 @@ from phraseme.formats.table import key
 from phraseme.identification.examples import Sentence
 from phraseme.identification.fitting import Recipe, fit_tagger
 from phraseme.lexicalisation.dictionaries import Dictionaries
-from phraseme.lexicalisation.judge import Judge, Settings, fit_variant, load_judge
+from phraseme.lexicalisation.evidence import Settings
+from phraseme.lexicalisation.judge import Judge, fit_variant, load_judge
 from phraseme.options import GPT2, TrainJudgeOptions, TrainTaggerOptions, listed
 
 log = logging.getLogger(__name__)
 
 _HELD_OUT = 0.1
+_LEAST_TO_SPLIT = 200  # sentences: a tenth of fewer would choose the epoch and the calibration by chance
 _MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 
@@ -41,18 +43,22 @@ def train_tagger(task: str, data: Sequence[Path], folder: Path, options: TrainTa
 
     training = read(data, task == "find")
     development = read(listed(options.dev), task == "find")
-    if not development:
-        # A model could learn an expression's usual reading by heart, so usage is held out by expression.
-        keys: list[Hashable] = [each.expressions[0].lemma if task == "usage" else each.forms for each in training]
-        distinct = list(dict.fromkeys(keys))
-        held = set(random.Random(options.seed).sample(distinct, int(_HELD_OUT * len(distinct))))
-        development = [each for each, own in zip(training, keys, strict=True) if own in held]
-        training = [each for each, own in zip(training, keys, strict=True) if own not in held]
+    if not development and len(training) >= _LEAST_TO_SPLIT:
+        training, development = _split(training, task, options.seed)
     training += read(listed(options.partial), False)
     _prepare(folder)
     log.info("Training on %d sentences, with %d for development.", len(training), len(development))
     settings = {each.name: getattr(options, each.name) for each in fields(Recipe) if each.name != "tasks"}
     return fit_tagger(training, development, Recipe((task,), **settings), folder, options.device)
+
+
+def _split(sentences: list[Sentence], task: str, seed: int) -> tuple[list[Sentence], list[Sentence]]:
+    # A model could learn an expression's usual reading by heart, so usage is held out by expression.
+    keys: list[Hashable] = [each.expressions[0].lemma if task == "usage" else each.forms for each in sentences]
+    distinct = list(dict.fromkeys(keys))
+    held = set(random.Random(seed).sample(distinct, int(_HELD_OUT * len(distinct))))
+    pairs = list(zip(sentences, keys, strict=True))
+    return [each for each, own in pairs if own not in held], [each for each, own in pairs if own in held]
 
 
 def _sentences(path: Path, task: str, complete: bool, options: TrainTaggerOptions) -> list[Sentence]:

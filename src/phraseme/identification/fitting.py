@@ -114,6 +114,8 @@ def _start_from(folder: Path, tagger: Tagger, own_rank: int) -> None:
     same_categories = stored.settings["categories"] == tagger.settings.categories
     weights = {name: w for name, w in stored.weights.items() if same_categories or not name.startswith("category.")}
     tagger.network.load_state_dict(weights, strict=False)
+    for name in ("link_threshold", "confidence_calibration", "idiomatic_calibration"):
+        setattr(tagger.settings, name, stored.settings[name])  # they stay if there is no development data
 
 
 def _guesses(sentences: Sequence[Sentence], teacher: str | Path | None, device: torch.device) -> list[Tensor | None]:
@@ -173,7 +175,7 @@ def _card(recipe: Recipe, settings: Settings, whole: int, partial: int, held_out
         f"learning rate {recipe.learning_rate}, seed {recipe.seed}",
         f"- Categories: {', '.join(settings.categories) or 'none'}",
         f"- Development: {held_out:,} sentences. They chose the epoch, threshold and calibration, so the scores "
-        "below flatter the model. With none, the probabilities are not calibrated.",
+        "below flatter the model. With none, the probabilities are not calibrated for this data.",
         *(f"  - {name}: {value:.3f}" for name, value in scores.items()),
     ]
     return "\n".join(lines) + "\n"
