@@ -129,6 +129,13 @@ def test_figures_in_each_format(cli, tmp_path, format, start):
         assert path.read_bytes().startswith(start)
 
 
+@pytest.mark.filterwarnings("ignore:Glyph")
+def test_a_control_character_in_a_condition_does_not_spoil_an_svg(tmp_path):
+    sheet = pl.DataFrame({"condition": ["a\x07b"], "sentence": "They gave up.", "expression": "give up"})
+    phraseme.view("slope", sheet).save(tmp_path / "a.svg")
+    assert list(ElementTree.parse(tmp_path / "a.svg").getroot().itertext()).count("a\ufffdb") == 2
+
+
 def test_a_figure_shows_each_conditions_mean(tmp_path, monkeypatch):
     sheet = pl.DataFrame({"Cond": ["_a$^$", "<b>"] * 2, "region1": ["Bees", "Ants", "Cats", "We"], "region2": "hum."})
     drawn, save = [], figures.Figure.savefig

@@ -9,7 +9,6 @@ from typing import IO, Any
 import numpy as np
 from matplotlib import rc_context
 from matplotlib.figure import Figure
-from matplotlib.text import Text as Label
 
 from phraseme.errors import InputError
 from phraseme.formats.inputs import Source
@@ -34,7 +33,7 @@ Series = Sequence[float | None]
 
 def write(job: str, result: Result, stream: IO[bytes], format: str, condition_column: str | None) -> None:
     conditions = _conditions(result.source, condition_column)
-    pairs = [(name, text) for text in result.texts if text.words for name in conditions.get(text.id, [""])]
+    pairs = [(_printable(name), text) for text in result.texts if text.words for name in conditions.get(text.id, [""])]
     label = f"Surprisal ({result.conventions['unit']})"
     with rc_context(_STYLE):
         figure = Figure(figsize=(7, 3.4), layout="constrained")
@@ -47,13 +46,12 @@ def write(job: str, result: Result, stream: IO[bytes], format: str, condition_co
         else:
             values = [(name, [score.surprisal for score in text.scores]) for name, text in pairs]
             _profiles(figure.subplots(), values, "Word position", label)
-        for each in figure.findobj(Label):  # a control character would spoil an SVG
-            each.set_text(_printable(each.get_text()))
         note = "Subject" if format == "pdf" else "Description"
         figure.savefig(stream, format=format, dpi=300, metadata={note: result.signature})
 
 
 def _printable(text: str) -> str:
+    """A control character would spoil an SVG."""
     return re.sub(r"[\x00-\x09\x0b-\x1f\x7f]", "\ufffd", text)
 
 
@@ -102,11 +100,11 @@ def _regions(figure: Figure, pairs: Sequence[tuple[str, Text]], label: str, colu
 
     _profiles(axes := figure.subplots(), [(name, sums(text)) for name, text in pairs], "Region", label)
     if len(columns) > 1:
-        axes.set_xticks(range(1, len(columns) + 1), columns)
+        axes.set_xticks(range(1, len(columns) + 1), [_printable(name) for name in columns])
 
 
 def _slopes(figure: Figure, pairs: Sequence[tuple[str, Text]], label: str, unit: str) -> None:
-    uses = [(name or each.category or "", each) for name, text in pairs for each in text.expressions]
+    uses = [(name or _printable(each.category or ""), each) for name, text in pairs for each in text.expressions]
     if not (uses := [(name, each) for name, each in uses if each.slope is not None]):
         raise InputError("no expression has a slope, so there is nothing to draw.")
     left, right = figure.subplots(1, 2)
