@@ -3,10 +3,10 @@
 PHRASEME_DATA=... python recipes/judge.py /usr/share/dict/web2a.gz
 """
 
-import hashlib
 import logging
 import sys
 
+import model_labelled
 import numpy as np
 
 from phraseme.engine.stored import CARD, shipped_folder
@@ -16,13 +16,14 @@ from phraseme.evaluation.datasets import fetch
 from phraseme.identification.lexicon import entry_keys
 from phraseme.lexicalisation.candidates import multi_word_senses, open_wordnet
 from phraseme.lexicalisation.dictionaries import Dictionaries
-from phraseme.lexicalisation.judge import NAMES, VIEWS, Judge, Settings, fit_variant, seen_as
+from phraseme.lexicalisation.evidence import Settings
+from phraseme.lexicalisation.judge import NAMES, VIEWS, Judge, fit_variant, seen_as
 from phraseme.lexicalisation.prior import RESEMBLANCES, fit_prior
 from phraseme.lexicalisation.regression import folds
 from phraseme.options import GPT2
 from phraseme.studies.lexicalisation import protocol
 
-SETTINGS = Settings("sentence-transformers/all-MiniLM-L6-v2", GPT2, "en")
+SETTINGS = Settings("sentence-transformers/all-MiniLM-L6-v2", GPT2, "en", "HuggingFaceTB/SmolLM2-135M")
 REPEATS, FOLDS, REPLICATES = 5, 10, 100
 
 
@@ -34,8 +35,9 @@ def distant_supervision(judge, dictionaries, labelled):
     # Each sense is seen whole, and once more with its hypernym or its whole description hidden.
     pool += [seen_as(each, VIEWS[1 + index % 2]) for index, each in enumerate(pool)]
     listed = np.array([dictionaries.listing(each.expression) for each in pool])
-    held_out = np.array([hashlib.sha256(each.expression.lower().encode()).digest()[0] < 20 for each in pool])
-    prior, score = fit_prior(judge.witnesses.gather(pool), listed, held_out, seed=0)
+    grades = model_labelled.headwords()
+    current = np.array([grades.get(each.expression.lower(), np.nan) for each in pool])
+    prior, score = fit_prior(judge.witnesses.gather(pool), listed, current, seed=0)
     print(f"Prior: {len(pool) // 2:,} senses, mean AUC {score:.3f} on held-out lemmas")
     return prior
 

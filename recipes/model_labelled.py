@@ -61,3 +61,9 @@ def completed(name: str, sentences: Iterable[Sentence]) -> tuple[list[Sentence],
         else:
             rest.append(each)
     return list(whole.values()), rest
+
+
+def headwords() -> dict[str, float]:
+    """For a random sample of the wordnet's lemmas, how likely a current desk dictionary is to have it."""
+    chances = {"no": 0.0, "maybe": 0.5, "yes": 1.0}
+    return {lemma.lower(): chances[grade] for grade, lemma in (line.split(" ", 1) for line in _lines("headwords"))}

@@ -10,6 +10,7 @@ import phraseme
 from phraseme.engine import layers
 from phraseme.engine.causal import load_causal
 from phraseme.engine.packing import pack
+from phraseme.engine.states import StateReader
 from phraseme.options import GPT2
 
 TEXTS = [
@@ -122,3 +123,15 @@ def test_a_model_with_no_start_token_needs_no_bos(toy, cli):
     folder = toy(tokenizer=tokenizer)
     assert "--no-bos" in cli.error("surprisal", "--text", "Der Igel schläft.", "--model", folder)
     assert len(cli.rows("surprisal", "--text", "Der Igel schläft.", "--model", folder, "--no-bos")) == 3
+
+
+def test_packed_states_are_those_of_the_models_own_middle_layer():
+    name, phrases = "HuggingFaceTB/SmolLM2-135M", ["red tape", "red", "red tape measure", "red tape", "a 東京 café"]
+    states = StateReader(name, "float32", torch.device("cpu")).states(phrases)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(name)
+    model = transformers.AutoModel.from_pretrained(name, dtype=torch.float32)
+    for phrase, state in zip(phrases, states, strict=True):
+        ids = torch.tensor([[tokenizer.bos_token_id, *tokenizer.encode(phrase)]])
+        with torch.no_grad():
+            middle = model(ids, output_hidden_states=True).hidden_states[15][0, -1]
+            assert state == pytest.approx(model.norm(middle).numpy(), abs=1e-3)

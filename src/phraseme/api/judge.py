@@ -35,6 +35,7 @@ _SHOWN = (
     "frequency",
     "resemblance_moby",
     "resemblance_webster",
+    "resemblance_current",
 )
 _ROLES = ("expression", "definition", "hypernym")
 _LONGEST_EXPRESSION = 1000  # characters

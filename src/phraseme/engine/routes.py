@@ -80,14 +80,14 @@ class FastRoute:
                     nodes += [offset + path[position] for position in requests[index].positions]
                     targets += requests[index].targets
                 offset += len(row.tokens)
-            hidden = torch.cat([_run(self._body, row, self._device) for row in group])
+            hidden = torch.cat([run_row(self._body, row, self._device) for row in group])
             needed, slots = torch.tensor(nodes, device=self._device).unique(return_inverse=True)
             following = torch.tensor(targets, device=self._device)
             result = self._vocabulary.predict(hidden[needed], slots, following, entropy)
             yield from zip(indices, result.split([len(requests[i].positions) for i in indices]), strict=True)
 
 
-def _run(body: Any, row: Row, device: torch.device) -> Tensor:
+def run_row(body: Any, row: Row, device: torch.device) -> Tensor:
     ids = torch.tensor([row.tokens], device=device)
     tree: dict[str, Any] = {}
     if not row.is_chain:
@@ -110,7 +110,7 @@ def fits_fast_route(model: Any, probe: Tensor, logits: Tensor) -> bool:
         attend_in_blocks(model)
     row = next(pack(probe.tolist(), probe.numel()))
     try:
-        hidden = _run(model.base_model, row, probe.device)
+        hidden = run_row(model.base_model, row, probe.device)
         from_tree = head(hidden)[torch.tensor([row.paths[index] for index in range(len(probe))])]
     except (RuntimeError, ValueError, TypeError, IndexError, AttributeError):  # it takes no such mask
         return False
@@ -120,6 +120,6 @@ def fits_fast_route(model: Any, probe: Tensor, logits: Tensor) -> bool:
 def fast_route(model: Any, probe: Tensor, begins_word: Tensor, dtype: torch.dtype) -> FastRoute | None:
     """Rebuild the model for speed. If that changes its numbers there is no route, and the model is spoilt."""
     row = next(pack(probe.tolist(), probe.numel()))
-    if not speed_up(model.base_model, dtype, lambda: _run(model.base_model, row, probe.device)):
+    if not speed_up(model.base_model, dtype, lambda: run_row(model.base_model, row, probe.device)):
         return None
     return FastRoute(model, begins_word, dtype)

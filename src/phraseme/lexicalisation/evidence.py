@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import astuple, dataclass
 from functools import cache
 from statistics import fmean
 from typing import NamedTuple
@@ -14,6 +15,7 @@ from numpy.typing import NDArray
 from phraseme import progress
 from phraseme.engine.devices import choose_device
 from phraseme.engine.encoder import Encoder, by_length
+from phraseme.engine.states import StateReader
 from phraseme.identification.lexicon import entry_keys
 from phraseme.lexicalisation.candidates import Candidate
 from phraseme.options import Precision, Scoring
@@ -38,15 +40,24 @@ _SEQUEL = "refers"  # expected after the carrier only if the expression is a who
 _STEM = 5  # letters by which a word of the expression is known again in the gloss
 
 
+@dataclass(frozen=True)
+class Settings:
+    encoder: str
+    language_model: str
+    language: str
+    reader: str | None = None  # the causal model whose states the prior reads
+
+
 class Evidence(NamedTuple):
     features: Matrix  # a column for each of FEATURES, NaN where it cannot be measured
     vectors: Matrix  # of the expression, its first word, its last word and its definition
+    states: Matrix  # of a causal model that has read the expression; no columns without one
 
 
 class Witnesses:
-    def __init__(
-        self, encoder: str, language_model: str, language: str, precision: Precision, device: str | None
-    ) -> None:
+    def __init__(self, settings: Settings, precision: Precision, device: str | None) -> None:
+        encoder, language_model, language, reader = astuple(settings)
+        self.reader = StateReader(reader, precision, choose_device(device)) if reader else None
         self.encoder = Encoder.for_inference(encoder, choose_device(device), precision)
         self.language = language
         options = Scoring(
@@ -73,7 +84,9 @@ class Witnesses:
         records = [by_expression[each.expression] | _of_description(each) for each in candidates]
         columns |= {name: np.array([record[name] for record in records], dtype=float) for name in records[0]}
         features = np.column_stack([columns[name] for name in FEATURES]).astype(np.float32)
-        return Evidence(features, np.nan_to_num(np.hstack([expression, first, last, gloss]), copy=False))
+        phrases = [f"{_CARRIER} {each.expression}" for each in candidates]
+        states = self.reader.states(phrases) if self.reader else features[:, :0]
+        return Evidence(features, np.nan_to_num(np.hstack([expression, first, last, gloss]), copy=False), states)
 
     def _embed(self, strings: Sequence[str]) -> Matrix:
         """Mean-pooled unit vectors, NaN for an empty string. A long one is read in pieces, and averaged."""

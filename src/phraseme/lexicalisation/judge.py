@@ -1,7 +1,7 @@
 """The judge: evidence, a prior learnt from dictionaries, and a regression for each kind of information given."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -14,7 +14,7 @@ from phraseme.engine.stored import load_model, save_model, shipped_folder
 from phraseme.errors import ModelError
 from phraseme.lexicalisation.candidates import Candidate
 from phraseme.lexicalisation.dictionaries import Dictionaries
-from phraseme.lexicalisation.evidence import FEATURES, Witnesses
+from phraseme.lexicalisation.evidence import FEATURES, Settings, Witnesses
 from phraseme.lexicalisation.prior import RESEMBLANCES, Prior
 from phraseme.lexicalisation.regression import Regression, fit_regression
 from phraseme.options import Precision
@@ -24,13 +24,6 @@ NAMES = (*FEATURES, *RESEMBLANCES, "dictionary")
 VIEWS = ("hypernym", "definition", "bare")  # the most that is known of a candidate
 _AT_ONCE = 8000
 _STRONG = 4.0  # the trust in the prior and in a dictionary, each of which sums up much
-
-
-@dataclass(frozen=True)
-class Settings:
-    encoder: str
-    language_model: str
-    language: str
 
 
 class Judgement(NamedTuple):
@@ -53,7 +46,7 @@ class Judge:
         self, settings: Settings, prior: Prior | None, precision: Precision = "float32", device: str | None = None
     ) -> None:
         self.settings, self.prior, self.identity = settings, prior, ""
-        self.witnesses = Witnesses(settings.encoder, settings.language_model, settings.language, precision, device)
+        self.witnesses = Witnesses(settings, precision, device)
         self.regressions: dict[str, Regression] = {}
 
     def inputs(self, candidates: Sequence[Candidate], dictionaries: Dictionaries | None) -> Floats:
@@ -102,6 +95,7 @@ class Judge:
             weights |= {f"{variant}.{name}": torch.from_numpy(part) for name, part in regression._asdict().items()}
         settings = asdict(self.settings) | {
             "encoder": self.witnesses.encoder.reference,
+            "reader": self.witnesses.reader and self.witnesses.reader.reference,
             "variants": list(self.regressions),
         }
         save_model(folder, "judge", settings, weights, card)
@@ -123,7 +117,7 @@ def load_judge(folder: str | Path | None = None, precision: Precision = "float32
 def _loaded(folder: Path, precision: Precision, device: str | None, _modified: int) -> Judge:
     settings, weights, identity = load_model(folder, "judge")
     prior = {name.removeprefix("prior."): weight for name, weight in weights.items() if name.startswith("prior.")}
-    own = Settings(settings["encoder"], settings["language_model"], settings["language"])
+    own = Settings(settings["encoder"], settings["language_model"], settings["language"], settings["reader"])
     judge = Judge(own, Prior.from_weights(prior) if prior else None, precision, device)
     judge.identity = identity
     for variant in settings["variants"]:
