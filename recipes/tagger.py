@@ -1,19 +1,19 @@
-"""Rebuild the shipped tagger. About 40 minutes on two cores; a stopped run resumes.
+"""Rebuild the shipped tagger. One to two hours on two cores; a stopped run resumes.
 
 PHRASEME_DATA=... python recipes/tagger.py WORK_FOLDER
 """
 
 import logging
 import random
-import shutil
 import sys
 from collections import defaultdict
 from pathlib import Path
 
 import corpora
 import model_labelled
+from averaging import average_taggers
 
-from phraseme.engine.stored import SETTINGS, WEIGHTS, shipped_folder
+from phraseme.engine.stored import SETTINGS, shipped_folder
 from phraseme.identification.examples import Sentence
 from phraseme.identification.fitting import Recipe, fit_tagger
 from phraseme.identification.lexicon import Entry, Lexicon
@@ -32,40 +32,58 @@ def few_of_each(sentences: list[Sentence], most: int) -> list[Sentence]:
     return [each for group in groups.values() for each in chance.sample(group, min(most, len(group)))]
 
 
-def material() -> dict[str, list[Sentence]]:
+def material() -> dict[str, dict[str, list[Sentence]]]:
+    """For each run. One learns from the public corpora alone, and one from model-labelled sentences too."""
     whole, magpie, semeval = corpora.fully_annotated(), corpora.magpie(), corpora.semeval_training()
+    verbal = corpora.parseme()["train"]
     # No idiom that is tested on may be taught as one, nor stand in a sentence of our own.
-    tested = [*corpora.semeval("dev"), *semeval["dev"], *magpie["test"], *magpie["dev"]]
-    lemmas = {each.expressions[0].lemma for each in tested}
-    banned = Lexicon(map(Entry, sorted(lemmas)))
+    tested = {each.expressions[0].lemma for each in [*corpora.semeval("dev"), *magpie["test"], *magpie["dev"]]}
+    held_out = tested | {each.expressions[0].lemma for each in semeval["dev"]}
+    banned = Lexicon(map(Entry, sorted(held_out)))
 
     def unseen(sentences: list[Sentence]) -> list[Sentence]:
         return [each for each in sentences if not banned.matches(each.forms)]
 
+    def other_than(lemmas: set[str], uses: list[Sentence]) -> list[Sentence]:
+        return [each for each in uses if each.expressions[0].lemma not in lemmas]
+
     completed_idioms, idioms = model_labelled.completed("magpie", magpie["train"])
-    other_domains, verbal = model_labelled.completed("parseme", corpora.parseme()["train"])
-    uses = few_of_each(idioms, 4) + few_of_each(semeval["train"], 8)
-    return {
-        "whole": whole["train"] + unseen(completed_idioms + model_labelled.written("expressions", True)),
-        "partial": [each for each in uses if each.expressions[0].lemma not in lemmas]
-        + unseen(model_labelled.written("uses", False))
-        + verbal,
-        "whole dev": whole["dev"] + other_domains,
-        "partial dev": random.Random(0).sample(magpie["dev"], 800) + semeval["dev"],
+    other_domains, other_verbal = model_labelled.completed("parseme", verbal)
+    partial_dev = random.Random(0).sample(magpie["dev"], 800) + semeval["dev"]
+    public = {
+        "whole": whole["train"],
+        "partial": other_than(tested, few_of_each(magpie["train"], 6) + few_of_each(semeval["train"], 12)) + verbal,
+        "whole dev": whole["dev"],
+        "partial dev": partial_dev,
     }
+    extended = {
+        "whole": whole["train"] + unseen(completed_idioms + model_labelled.written("expressions", True)),
+        "partial": other_than(held_out, few_of_each(idioms, 4) + few_of_each(semeval["train"], 8))
+        + unseen(model_labelled.written("uses", False))
+        + other_verbal,
+        "whole dev": whole["dev"] + other_domains,
+        "partial dev": partial_dev,
+    }
+    return {"public": public, "extended": extended}
 
 
-def main(work: Path) -> None:
-    data = material()
+def run(data: dict[str, list[Sentence]], work: Path) -> Path:
     teacher, student = work / "teacher", work / "student"
     for folder in (teacher, student):
         folder.mkdir(parents=True, exist_ok=True)
     if not (teacher / SETTINGS).exists():
         print(fit_tagger(data["whole"], data["whole dev"], Recipe(("find",), ENCODER, epochs=4), teacher))
-    recipe = Recipe(("find", "usage"), ENCODER, epochs=3, learning_rate=5e-4, teacher=teacher, start=teacher)
-    print(fit_tagger(data["whole"] + data["partial"], data["whole dev"] + data["partial dev"], recipe, student))
-    for name in (WEIGHTS, SETTINGS):
-        shutil.copy(student / name, shipped_folder("tagger"))
+    if not (student / SETTINGS).exists():
+        recipe = Recipe(("find", "usage"), ENCODER, epochs=3, learning_rate=5e-4, teacher=teacher, start=teacher)
+        print(fit_tagger(data["whole"] + data["partial"], data["whole dev"] + data["partial dev"], recipe, student))
+    return student
+
+
+def main(work: Path) -> None:
+    runs = material()
+    students = [run(data, work / name) for name, data in runs.items()]
+    development = runs["extended"]["whole dev"] + runs["extended"]["partial dev"]
+    print(average_taggers(students, development, shipped_folder("tagger")))
 
 
 if __name__ == "__main__":
