@@ -5,7 +5,9 @@ PHRASEME_DATA=... python recipes/judge.py /usr/share/dict/web2a.gz
 
 import logging
 import sys
+from itertools import pairwise
 
+import corpora
 import model_labelled
 import numpy as np
 
@@ -14,7 +16,7 @@ from phraseme.evaluation.bootstrap import bootstrap
 from phraseme.evaluation.classification import auc, calibration_error, macro_f1
 from phraseme.evaluation.datasets import fetch
 from phraseme.identification.lexicon import entry_keys
-from phraseme.lexicalisation.candidates import multi_word_senses, open_wordnet
+from phraseme.lexicalisation.candidates import Candidate, multi_word_senses, open_wordnet
 from phraseme.lexicalisation.dictionaries import Dictionaries
 from phraseme.lexicalisation.evidence import Settings
 from phraseme.lexicalisation.judge import NAMES, VIEWS, Judge, fit_variant, seen_as
@@ -27,6 +29,18 @@ SETTINGS = Settings("sentence-transformers/all-MiniLM-L6-v2", GPT2, "en", "Huggi
 REPEATS, FOLDS, REPLICATES = 5, 10, 100
 
 
+def plain_phrases(dictionaries, known):
+    """Adjective or noun, then noun, that DiMSUM leaves unmarked and no list has. A wordnet holds few so plain."""
+    phrases = set()
+    for text in corpora.read("dimsum/dimsum16.train", "dimsum"):
+        marked = {member for each in text.expressions for member in each.members}
+        for place, (first, last) in enumerate(pairwise(text.words)):
+            is_phrase = first.tag in ("ADJ", "NOUN") and last.tag == "NOUN" and (first.form + last.form).isalpha()
+            if is_phrase and marked.isdisjoint((place, place + 1)):
+                phrases.add(f"{first.form} {last.lemma}".lower())
+    return [each for each in sorted(phrases) if tuple(entry_keys(each)) not in known and not dictionaries.hits(each)]
+
+
 def distant_supervision(judge, dictionaries, labelled):
     """Every lemma of the labelled sample is left out, so the prior may be used in all of its folds."""
     banned = {tuple(entry_keys(each.expression)) for each in labelled}
@@ -34,12 +48,16 @@ def distant_supervision(judge, dictionaries, labelled):
     pool = [s.candidate for s in senses if not s.set_aside and tuple(entry_keys(s.candidate.expression)) not in banned]
     # Each sense is seen whole, and once more with its hypernym or its whole description hidden.
     pool += [seen_as(each, VIEWS[1 + index % 2]) for index, each in enumerate(pool)]
+    count = len(pool) // 2
+    plain = plain_phrases(dictionaries, banned | {tuple(entry_keys(each.candidate.expression)) for each in senses})
+    trained, tested = [each for place, each in enumerate(plain) if place % 8], plain[::8]
+    pool += map(Candidate, trained)
     listed = np.array([dictionaries.listing(each.expression) for each in pool])
-    grades = model_labelled.headwords()
+    grades = model_labelled.headwords() | dict.fromkeys(trained[::3], 0.0)
     current = np.array([grades.get(each.expression.lower(), np.nan) for each in pool])
     prior, score = fit_prior(judge.witnesses.gather(pool), listed, current, seed=0)
-    print(f"Prior: {len(pool) // 2:,} senses, mean AUC {score:.3f} on held-out lemmas")
-    return prior
+    print(f"Prior: {count:,} senses and {len(trained):,} plain phrases, mean AUC {score:.3f} on held-out lemmas")
+    return prior, tested
 
 
 def predictions(inputs, labels, candidates, train, test):
@@ -68,13 +86,15 @@ def score(name, inputs, labels, candidates):
 def main(webster):
     candidates, labels = protocol.sample()
     labels, dictionaries, judge = np.array(labels), Dictionaries(["moby", webster]), Judge(SETTINGS, None)
-    judge.prior = distant_supervision(judge, dictionaries, candidates)
+    judge.prior, plain = distant_supervision(judge, dictionaries, candidates)
     variants = judge.variants(candidates, dictionaries)
     for name, inputs in variants.items():
         judge.regressions[name] = fit_variant(inputs, labels, candidates, seed=0)
     folder = shipped_folder("judge")
     judge.save(folder, (folder / CARD).read_text())
 
+    accepted = [each.lexicalised >= 0.5 for each in judge.judge(map(Candidate, plain), None)]
+    print(f"Called lexicalised, of {len(plain)} held-out plain phrases: {np.mean(accepted):.0%}")
     print("| Given | Macro F1 | AUC | Calibration error | .632 F1 |\n|---|---|---|---|---|")
     for name, inputs in variants.items():
         score(name, inputs, labels, candidates)
